@@ -1,0 +1,1 @@
+"""Find cracks, spalls, bugholes and efflorescence in photos of walls."""

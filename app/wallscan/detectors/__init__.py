@@ -1,0 +1,1 @@
+"""One module per method, each turning a photo into the same Evidence."""

@@ -1,0 +1,43 @@
+"""Every refusal that wallscan can give. The message says what was wrong and what to do."""
+
+from typing import ClassVar
+
+
+class WallscanError(Exception):
+    """Base of all refusals; ``kind`` is stable and ``status`` is the matching HTTP code."""
+
+    kind: ClassVar[str] = "error"
+    title: ClassVar[str] = "Error"
+    status: ClassVar[int] = 422
+
+
+class PhotoTooLargeError(WallscanError):
+    kind, title, status = "photo-too-large", "Photo too large", 413
+
+
+class UnsupportedFormatError(WallscanError):
+    kind, title, status = "unsupported-format", "Not a photo format that wallscan reads", 415
+
+
+class DamagedPhotoError(WallscanError):
+    kind, title = "damaged-photo", "Damaged photo"
+
+
+class PhotoTooSmallError(WallscanError):
+    kind, title = "photo-too-small", "Photo too small to judge"
+
+
+class BadOptionError(WallscanError):
+    kind, title = "bad-option", "Bad option"
+
+
+class UnknownModelError(WallscanError):
+    kind, title, status = "unknown-model", "Unknown model", 404
+
+
+class BadModelError(WallscanError):
+    kind, title = "bad-model", "A model folder failed its check"
+
+
+class BadDatasetError(WallscanError):
+    kind, title = "bad-dataset", "The labelled photos cannot be used"

@@ -1,0 +1,1 @@
+"""Feature extractors of the three papers: arrays in, arrays out."""

@@ -1,0 +1,1 @@
+"""scikit-learn estimators of the three papers."""

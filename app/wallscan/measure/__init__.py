@@ -1,0 +1,1 @@
+"""From masks to regions, widths, millimetres and ratings."""

@@ -1,0 +1,1 @@
+"""Findings as pictures, documents and exchange formats."""

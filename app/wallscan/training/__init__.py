@@ -1,0 +1,1 @@
+"""Datasets, fitting and evaluation. The service never imports this package."""

@@ -1,0 +1,1 @@
+"""Training of the learned model; needs the `train` extra."""

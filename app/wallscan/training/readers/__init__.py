@@ -1,0 +1,1 @@
+"""One reader per way of storing labelled photos."""

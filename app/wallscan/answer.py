@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from wallscan.vocabulary import Defect, Label
 
@@ -26,9 +26,20 @@ class Quality(BaseModel):
     advice: str | None = None
 
 
+class Rle(BaseModel):
+    """A mask in COCO's compressed run-length form, as `pycocotools.mask.decode` takes it."""
+
+    size: tuple[int, int] = Field(description="Height and width.")
+    counts: str
+
+
 class Region(BaseModel):
-    box_xyxy: tuple[int, int, int, int]
-    polygon: list[tuple[int, int]]
+    """One finding: a connected piece of a defect's mask."""
+
+    id: str = Field(description="The same whenever this photo gives this finding.")
+    box_xyxy: tuple[int, int, int, int] = Field(description="The right and bottom edges are exclusive.")
+    polygon: list[tuple[int, int]] = Field(description="The outline, to within a pixel.")
+    holes: list[list[tuple[int, int]]] | None = Field(default=None, description="Sound wall inside the outline.")
     area_px: int
     probability: float
 
@@ -39,6 +50,7 @@ class DefectAnswer(BaseModel):
     area_ratio: float
     regions: list[Region]
     mask_png: str | None = None
+    mask_rle: Rle | None = None
 
 
 class Answer(BaseModel):

@@ -1,0 +1,76 @@
+"""The use cases, the same behind HTTP, the command line and Python."""
+
+import base64
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
+
+from wallscan.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo
+from wallscan.evidence import Evidence
+from wallscan.measure.findings import describe_defect
+from wallscan.options import Options
+from wallscan.photo import Photo, decode_photo
+from wallscan.quality import assess_quality
+from wallscan.registry import Model, Registry
+from wallscan.report.overlay import draw_overlay, encode_jpeg
+from wallscan.vocabulary import Label, Task
+
+PhotoSource: TypeAlias = Photo | bytes | str | PathLike[str]
+NO_OPTIONS = Options()
+
+
+class Inspector:
+    """Finds and measures defects in photos. Its methods may be called from several threads at once."""
+
+    def __init__(self, registry: Registry | None = None) -> None:
+        self.registry = registry or Registry.load()
+
+    def inspect(self, photo: PhotoSource, options: Options = NO_OPTIONS) -> Inspection:
+        """Look for all four defects. ``options.model`` replaces the default for the tasks that it serves."""
+        served = self.registry.find(options.model).manifest.tasks if options.model else []
+        models = {task: self.registry.choose(task, options.model if task in served else None) for task in Task}
+        answer, _ = _examine(_open(photo), models, options)
+        return Inspection(**dict(answer), labels=[defect for defect, found in answer.defects.items() if found.present])
+
+    def classify(self, task: Task | str, photo: PhotoSource, options: Options = NO_OPTIONS) -> Classification:
+        """Give the photo one of the task's labels."""
+        task = Task(task)
+        models = {task: self.registry.choose(task, options.model)}
+        answer, evidence = _examine(_open(photo), models, options)
+        label = evidence[task].label(task)
+        if label is Label.INTACT and not answer.quality.usable:
+            label = Label.UNDETERMINED
+        return Classification(**dict(answer), label=label, probabilities=evidence[task].probabilities(task))
+
+
+def _open(source: PhotoSource) -> Photo:
+    if isinstance(source, Photo):
+        return source
+    return decode_photo(source if isinstance(source, bytes) else Path(source).read_bytes())
+
+
+def _examine(photo: Photo, models: Mapping[Task, Model], options: Options) -> tuple[Answer, dict[Task, Evidence]]:
+    evidence: dict[Task, Evidence] = {}
+    used = []
+    for first, model in models.items():
+        if first not in evidence:
+            tasks = [task for task in models if models[task] is model]
+            seen = model.detector.detect(photo.rgb, [defect for task in tasks for defect in task.defects])
+            evidence |= dict.fromkeys(tasks, seen)
+            used.append(ModelRef(name=model.manifest.name, version=model.manifest.version))
+    height, width = photo.rgb.shape[:2]
+    answer = Answer(
+        photo=PhotoInfo(width=width, height=height, sha256=photo.sha256),
+        models=used,
+        reference=options.reference,
+        quality=assess_quality(photo.rgb),
+        defects={
+            defect: describe_defect(photo, defect, evidence[task].defects[defect], options)
+            for task in models
+            for defect in task.defects
+        },
+    )
+    if options.overlay:
+        answer.overlay_jpeg = base64.b64encode(encode_jpeg(draw_overlay(photo.rgb, answer))).decode()
+    return answer, evidence

@@ -1,0 +1,41 @@
+"""The connected pieces of a mask."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from wallscan.arrays import Array, ByteImage
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One piece. Rings are ``(points, 1, 2)`` pixel positions; ``patch`` is its own mask inside its box."""
+
+    outline: Array
+    holes: list[Array]
+    box_xyxy: tuple[int, int, int, int]
+    patch: ByteImage
+    area_px: int
+    probability: float
+
+
+def trace_shapes(mask: ByteImage, heat: ByteImage) -> list[Shape]:
+    """Every 8-connected piece of ``mask``, largest first. ``heat`` has the mask's size."""
+    rings, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
+    holes: dict[int, list[Array]] = {}
+    for index, parent in enumerate(hierarchy[0, :, 3].tolist() if rings else []):
+        if parent < 0:
+            holes[index] = []
+        else:
+            holes[parent].append(rings[index])
+    shapes = [_shape(rings[index], inner, heat) for index, inner in holes.items()]
+    return sorted(shapes, key=lambda shape: (-shape.area_px, shape.box_xyxy))
+
+
+def _shape(outline: Array, holes: list[Array], heat: ByteImage) -> Shape:
+    x, y, width, height = cv2.boundingRect(outline)
+    patch = np.zeros((height, width), np.uint8)
+    cv2.fillPoly(patch, [outline, *holes], 255, offset=(-x, -y))
+    probability = cv2.mean(heat[y : y + height, x : x + width], patch)[0] / 255
+    return Shape(outline, holes, (x, y, x + width, y + height), patch, cv2.countNonZero(patch), probability)

@@ -16,6 +16,7 @@ class Job:
     workspace: Path
     seed: int = 0
     threads: int = 1
+    from_scratch: bool = False  # the network only: do not start from the shipped weights
 
 
 @dataclass(frozen=True)

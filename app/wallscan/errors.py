@@ -41,3 +41,23 @@ class BadModelError(WallscanError):
 
 class BadDatasetError(WallscanError):
     kind, title = "bad-dataset", "The labelled photos cannot be used"
+
+
+class BadUploadError(WallscanError):
+    kind, title = "bad-upload", "The request holds no photo that can be read"
+
+
+class SlowUploadError(WallscanError):
+    kind, title, status = "slow-upload", "Upload too slow", 408
+
+
+class BadKeyError(WallscanError):
+    kind, title, status = "bad-key", "API key missing or wrong", 401
+
+
+class BusyError(WallscanError):
+    kind, title, status = "busy", "The service is full", 503
+
+
+class BadSettingError(WallscanError):
+    kind, title = "bad-setting", "Bad setting"

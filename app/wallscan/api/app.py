@@ -1,0 +1,53 @@
+"""Assemble the web application."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi_offline import FastAPIOffline
+
+from wallscan.api import models, operations, photos
+from wallscan.api.access import REQUEST_ID, AccessLog
+from wallscan.api.keys import require_key
+from wallscan.api.problems import answer_with_problems
+from wallscan.api.service import Service
+from wallscan.registry import Registry
+from wallscan.settings import Settings
+
+
+def create_app(settings: Settings | None = None, registry: Registry | None = None) -> FastAPI:
+    """Load the models, unless a registry is given, and build the service around them."""
+    settings = settings or Settings.from_environment()
+    service = Service(settings, registry or settings.load_registry())
+
+    @asynccontextmanager
+    async def lifespan(app: FastAPI) -> AsyncIterator[None]:
+        yield
+        service.admission.close()
+
+    app = FastAPIOffline(
+        title="wallscan",
+        version=version("wallscan"),
+        summary="Finds cracks, spalls, bugholes and efflorescence in photos of walls.",
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.state.service = service
+    for router in (photos.router, models.router):
+        app.include_router(router, dependencies=[Depends(require_key)])
+    app.include_router(operations.router)
+    answer_with_problems(app)
+    if settings.cors_origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=settings.cors_origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "X-API-Key", REQUEST_ID],
+            expose_headers=["Retry-After", REQUEST_ID],
+        )
+    app.add_middleware(AccessLog, metrics=service.metrics)
+    return app

@@ -1,0 +1,60 @@
+"""Run the application under uvicorn, with JSON logs."""
+
+import ipaddress
+from typing import Any
+
+import uvicorn
+from threadpoolctl import threadpool_limits
+
+from wallscan.api.app import create_app
+from wallscan.errors import BadSettingError
+from wallscan.settings import Settings
+
+KEEP_ALIVE_S = 75  # longer than a gateway's 60, so that the gateway is the one to close an idle connection
+LOGGING: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {
+        "json": {
+            "()": "pythonjsonlogger.json.JsonFormatter",
+            "fmt": ["levelname", "name", "message"],
+            "rename_fields": {"levelname": "level", "name": "logger"},
+            "timestamp": True,
+        }
+    },
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
+    "root": {"handlers": ["stderr"], "level": "INFO"},
+}
+
+
+def check_exposure(host: str, settings: Settings) -> None:
+    """Refuse to listen beyond loopback with nobody checking keys."""
+    try:
+        loopback = ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        loopback = host == "localhost"
+    if not (loopback or settings.api_keys or settings.gateway_checks_keys):
+        raise BadSettingError(
+            f"Listening on {host!r} would let anyone on the network in. Set WALLSCAN_API_KEYS, "
+            "or WALLSCAN_GATEWAY_CHECKS_KEYS=true if a gateway in front checks callers."
+        )
+
+
+def serve(host: str, port: int, settings: Settings) -> None:
+    """Serve until SIGTERM or Ctrl-C, then finish what was accepted."""
+    check_exposure(host, settings)
+    app = create_app(settings)
+    threadpool_limits(settings.cpus)
+    uvicorn.run(
+        app,
+        host=host,
+        port=port,
+        root_path=settings.root_path,
+        proxy_headers=bool(settings.trusted_proxies),
+        forwarded_allow_ips=[str(network) for network in settings.trusted_proxies],
+        timeout_keep_alive=KEEP_ALIVE_S,
+        log_config=LOGGING,
+        access_log=False,
+        server_header=False,
+        ws="none",
+    )

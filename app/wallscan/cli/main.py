@@ -1,0 +1,25 @@
+"""The ``wallscan`` command. Commands import what is heavy only when they run, so that help is quick."""
+
+import sys
+
+import typer
+
+from wallscan.cli import serve, train
+from wallscan.errors import WallscanError
+
+app = typer.Typer(
+    help="Find cracks, spalls, bugholes and efflorescence in photos of walls.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.add_typer(serve.app)
+app.add_typer(train.app)
+
+
+def main() -> None:
+    try:
+        app()
+    except (WallscanError, OSError) as error:
+        sys.exit(f"wallscan: {error}")

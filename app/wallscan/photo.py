@@ -3,6 +3,7 @@
 import hashlib
 import io
 import re
+import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,11 +11,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import pi_heif
-import simplejpeg
 from PIL import ExifTags, Image
 
 from wallscan.arrays import Array, RgbImage
 from wallscan.errors import DamagedPhotoError, UnsupportedFormatError, WallscanError
+from wallscan.jpeg import decode_jpeg
 from wallscan.limits import Limits
 from wallscan.srgb import bands, ink_to_srgb, to_srgb
 
@@ -30,10 +31,6 @@ SIGNATURES = {
     "AVIF": rb"....ftyp(avi[fs]|m[is]f1.{4,20}avi[fs])",
     "HEIF": rb"....ftyp(he[iv][cxms]|m[is]f1)",
 }
-JPEG_END = b"\xff\xd9"
-JPEG_FILLER = 128  # what libjpeg paints where the data has run out
-# Slips of camera firmware that libjpeg warns of, although every pixel is there.
-JPEG_QUIRKS = re.compile("extraneous bytes|Invalid SOS parameters|unknown JFIF revision|Unknown Adobe color")
 # EXIF orientation: whether to transpose, then OpenCV's flip code.
 UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
 
@@ -54,18 +51,17 @@ def decode_photo(content: bytes, limits: Limits | None = None) -> Photo:
     """Decode a whole photo, or raise a ``WallscanError`` that names the cause. No metadata is kept."""
     with _opened(content, limits) as image:
         profile = image.info.get("icc_profile")
-        if image.format in ("JPEG", "MPO") and image.mode == "CMYK":
-            _jpeg_pixels(content)  # Pillow knows the ink conventions, but not whether the file is whole
-            pixels = _pillow_pixels(image)
-        elif image.format in ("JPEG", "MPO"):
-            pixels = _jpeg_pixels(content)
+        if image.format in ("JPEG", "MPO"):
+            pixels = decode_jpeg(content, "progressive" in image.info)
+            if image.mode == "CMYK":  # now known to be whole; Pillow knows the conventions of ink
+                pixels = _pillow_pixels(image)
         elif image.format == "HEIF":
             pixels = _heif_pixels(content)
         else:
             pixels = _pillow_pixels(image)
         orientation = _orientation(image)
-    rgb = to_srgb(_without_alpha(pixels), profile)
-    return Photo(_upright(rgb, orientation), hashlib.sha256(content).hexdigest())
+    pixels = to_srgb(_without_alpha(pixels), profile)
+    return Photo(_upright(pixels, orientation), hashlib.sha256(content).hexdigest())
 
 
 @contextmanager
@@ -89,22 +85,16 @@ def _opened(content: bytes, limits: Limits | None) -> Iterator[Image.Image]:
         raise DamagedPhotoError(f"The {name} file is cut off or damaged ({cause}). Send the original again.") from error
 
 
-def _jpeg_pixels(content: bytes) -> RgbImage:
-    closed = content if content.endswith(JPEG_END) else content + JPEG_END
-    try:
-        rgb: RgbImage = simplejpeg.decode_jpeg(closed, strict=True)
-    except ValueError as error:
-        if not JPEG_QUIRKS.search(str(error)):
-            raise
-        # Strict decoding stops at the first warning, so here the filler is the only sign of a cut.
-        rgb = np.array(Image.open(io.BytesIO(closed), formats=["JPEG"]).convert("RGB"))
-        if (rgb[-1, -8:] == JPEG_FILLER).all():
-            raise ValueError("its data ends early") from error
-    return rgb
-
-
 def _heif_pixels(content: bytes) -> Array:
     """Straight from libheif, which turns the photo upright itself; through Pillow it is copied twice."""
+    at = 0
+    while at + 16 <= len(content):  # libheif fills in the tiles that a cut-off file lacks, so measure its boxes
+        size, kind, long_size = struct.unpack_from(">I4sQ", content, at)
+        at += max(8, long_size if size == 1 else size or len(content) - at)
+        if kind == b"mdat":
+            if at > len(content):
+                raise ValueError(f"{at - len(content):,} bytes are missing")
+            break
     return np.array(pi_heif.open_heif(io.BytesIO(content)))
 
 
@@ -115,12 +105,13 @@ def _pillow_pixels(image: Image.Image) -> Array:
     image.load()
     mode = "RGBA" if image.has_transparency_data and not image.mode.startswith("I;16") else "RGB"
     pixels = np.empty((image.height, image.width, len(mode)), np.uint8)
+    from_ink = ink_to_srgb(image.info.get("icc_profile"))
     for rows in bands(pixels):
         band = image.crop((0, rows.start, image.width, rows.stop))
         if band.mode.startswith("I;16"):
             band = Image.fromarray((np.asarray(band) >> 8).astype(np.uint8))
         elif band.mode == "CMYK":
-            band = ink_to_srgb(band, image.info.get("icc_profile"))
+            band = from_ink(band)
         pixels[rows] = np.asarray(band.convert(mode))
     return pixels
 

@@ -1,0 +1,25 @@
+"""Start the installed ``wallscan serve`` and use every model of the checkout given as argument."""
+
+import sys
+from pathlib import Path
+
+import httpx
+
+checkout = Path(sys.argv[1])
+sys.path.append(str(checkout))
+
+from tests.servers import Server  # noqa: E402
+from tests.stand_ins import encode, wall  # noqa: E402
+from wallscan.registry import SHIPPED_MODELS  # noqa: E402
+
+assert not SHIPPED_MODELS.resolve().is_relative_to(checkout), "the checkout was imported, not the installed package"
+expected = {(path.parts[-3], path.parts[-2]) for path in checkout.glob("models/*/*/manifest.json")}
+with Server() as server, httpx.Client(base_url=server.url, timeout=60, trust_env=False) as api:
+    models = api.get("/v1/models").raise_for_status().json()["models"]
+    assert {(model["name"], model["version"]) for model in models} == expected != set(), models
+    for model in models:
+        options = {"model": f"{model['name']}:{model['version']}", "mask": "png", "overlay": True}
+        api.post("/v1/inspect", params=options, content=encode(wall(4, 640, 480), "JPEG")).raise_for_status()
+    for page in ("/", "/docs"):
+        api.get(page).raise_for_status()
+print(f"The installed package serves {len(models)} models.")

@@ -1,0 +1,95 @@
+"""Real servers on loopback, for the tests and the benchmarks."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import httpx
+
+WALLSCAN = str(Path(sys.executable).with_name("wallscan"))
+GATEWAY_CONFIG = Path(__file__).parents[1] / "deploy" / "nginx.conf"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=90):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, f"still false after {seconds} s"
+        time.sleep(0.02)
+
+
+class Server:
+    """``wallscan serve``; keywords are settings."""
+
+    def __init__(self, **settings):
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.command = [WALLSCAN, "serve", "--port", str(self.port)]
+        self.environment = os.environ | {f"WALLSCAN_{name.upper()}": str(value) for name, value in settings.items()}
+        self.folder = tempfile.TemporaryDirectory()
+        self.log = Path(self.folder.name) / "log"
+
+    def start(self):
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(self.command, env=self.environment, stdout=log, stderr=log)
+        try:
+            wait_until(self._listens)
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def _listens(self):
+        assert self.process.poll() is None, self.log.read_text()
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+    def client(self, **options):
+        return httpx.Client(base_url=self.url, timeout=300, trust_env=False, **options)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(300)
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *error):
+        self.stop()
+        self.folder.cleanup()
+
+
+class Gateway(Server):
+    """nginx with the shipped configuration. Only its addresses and folder change, and its prefix if one is given."""
+
+    def __init__(self, nginx, replicas, prefix=""):
+        super().__init__()
+        folder = Path(self.folder.name)
+        folder.chmod(0o755)  # started by root, nginx's workers are nobody
+        config = GATEWAY_CONFIG.read_text()
+        for shipped, local in {
+            r"listen 8080": f"listen 127.0.0.1:{self.port}",
+            r" *resolver .*\n": "",
+            r"server wallscan:8000 resolve(.*)": "".join(rf"server 127.0.0.1:{each.port}\1" for each in replicas),
+            r"/tmp/": f"{folder}/",
+            r"/dev/stdout": str(folder / "access.log"),
+            r"location / \{": f"location {prefix}/ {{",
+        }.items():
+            config, count = re.subn(shipped, local, config)
+            assert count, f"deploy/nginx.conf no longer has {shipped!r}"
+        (folder / "nginx.conf").write_text(config)
+        self.url += prefix
+        self.command = [nginx, "-e", "stderr", "-c", str(folder / "nginx.conf"), "-g", "daemon off;"]

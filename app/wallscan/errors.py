@@ -31,6 +31,10 @@ class BadOptionError(WallscanError):
     kind, title = "bad-option", "Bad option"
 
 
+class ScaleConflictError(WallscanError):
+    kind, title = "scale-conflict", "Two scales disagree"
+
+
 class UnknownModelError(WallscanError):
     kind, title, status = "unknown-model", "Unknown model", 404
 

@@ -8,7 +8,10 @@ from typing import TypeAlias
 
 from wallscan.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo
 from wallscan.evidence import Evidence
+from wallscan.measure.blanking import blank_evidence
 from wallscan.measure.findings import describe_defect
+from wallscan.measure.marker import find_cards
+from wallscan.measure.scale import calibrate
 from wallscan.options import Options
 from wallscan.photo import Photo, decode_photo
 from wallscan.quality import assess_quality
@@ -51,22 +54,28 @@ def _open(source: PhotoSource) -> Photo:
 
 
 def _examine(photo: Photo, models: Mapping[Task, Model], options: Options) -> tuple[Answer, dict[Task, Evidence]]:
+    height, width = photo.rgb.shape[:2]
+    cards = find_cards(photo.rgb)
+    outlines = [card.outline_px for card in cards]
+    calibration = calibrate(width, height, cards, options)
     evidence: dict[Task, Evidence] = {}
     used = []
     for first, model in models.items():
         if first not in evidence:
             tasks = [task for task in models if models[task] is model]
             seen = model.detector.detect(photo.rgb, [defect for task in tasks for defect in task.defects])
-            evidence |= dict.fromkeys(tasks, seen)
+            evidence |= dict.fromkeys(tasks, blank_evidence(seen, outlines, width, height) if cards else seen)
             used.append(ModelRef(name=model.manifest.name, version=model.manifest.version))
-    height, width = photo.rgb.shape[:2]
     answer = Answer(
         photo=PhotoInfo(width=width, height=height, sha256=photo.sha256),
         models=used,
         reference=options.reference,
         quality=assess_quality(photo.rgb),
+        scale=calibration.scale,
+        scale_note=calibration.note,
+        cards=[outline.round(1).tolist() for outline in outlines] or None,
         defects={
-            defect: describe_defect(photo, defect, evidence[task].defects[defect], options)
+            defect: describe_defect(photo, defect, evidence[task].defects[defect], calibration, options)
             for task in models
             for defect in task.defects
         },

@@ -1,0 +1,87 @@
+"""The centre lines of crack masks, as runs of evenly spaced stations."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from skimage.morphology import skeletonize
+
+from wallscan.arrays import Array, Mask
+from wallscan.measure.runs import Runs
+from wallscan.measure.shapes import Shape
+
+CELLS_ACROSS = 2.5  # thinning costs by the area, so it runs on the coarsest grid that keeps the shape
+SPUR_RADII = 3  # a shorter branch is a bump in the mask's outline
+
+
+@dataclass(frozen=True)
+class CentreLines:
+    runs: Runs
+    points: Array  # (stations, 2)
+    radii_px: Array  # (stations,) half the mask's width
+    owners: Array  # (lines,) the shape of each line, ascending
+    free_starts: Array  # (lines,) false where a line starts on another one
+
+
+def trace_centre_lines(shapes: Sequence[Shape], most_stations: int) -> CentreLines:
+    """Each shape's trunk and branches, thinned to about ``most_stations`` in all."""
+    lines = [(index, line) for index, shape in enumerate(shapes) for line in _trace(shape)]
+    owners, sizes = np.array([(index, len(line)) for index, line in lines]).T
+    stations = np.vstack([line for _, line in lines])
+    full = Runs(sizes)
+    points = full.smooth(full.smooth(stations[:, :2], 1), 1)
+    runs = Runs(np.maximum(np.minimum(sizes, 3), sizes * min(1, most_stations / sizes.sum())).astype(int))
+    steps = np.arange(runs.sizes.sum()) - runs.firsts.repeat(runs.sizes)
+    strides = (sizes - 1) / np.maximum(runs.sizes - 1, 1)
+    kept = full.firsts.repeat(runs.sizes) + np.rint(steps * strides.repeat(runs.sizes)).astype(int)
+    return CentreLines(runs, points[kept], stations[kept, 2], owners, np.diff(owners, prepend=-1) > 0)
+
+
+def _trace(shape: Shape) -> list[Array]:
+    """Lines of ``(x, y, radius)`` in photo pixels."""
+    rings = [shape.outline, *shape.holes]
+    width_px = 2 * shape.area_px / (sum(cv2.arcLength(ring, True) for ring in rings) + 4)
+    cell_px = max(1.0, min(width_px / CELLS_ACROSS, max(4, width_px / 8)))
+    origin = np.subtract(shape.box_xyxy[:2], cell_px)
+    grid = np.zeros([int(side / cell_px) + 4 for side in shape.patch.shape], np.uint8)
+    cv2.fillPoly(grid, [np.rint((ring - origin) / cell_px).astype(np.int32) for ring in rings], 1)
+    depths = cv2.distanceTransform(grid, cv2.DIST_L1, 3, dstType=cv2.CV_8U).ravel()
+    skeleton = skeletonize(grid.view(bool))  # type: ignore[no-untyped-call]
+    skeleton.flat[depths.argmax()] |= not skeleton.any()
+    lines = []
+    for cells in map(np.array, _branches(skeleton)):
+        if not lines or len(cells) > SPUR_RADII * (int(depths[cells[0]]) + 1):
+            rows, columns = np.divmod(cells, grid.shape[1])
+            radii = np.maximum(depths[cells] - 0.5, 1) * cell_px
+            lines.append(np.column_stack([columns * cell_px + origin[0], rows * cell_px + origin[1], radii]))
+    return lines
+
+
+def _branches(skeleton: Mask) -> list[list[int]]:
+    """Split a skeleton into its longest path and the paths that leave it, as flat indices."""
+    cells = np.flatnonzero(skeleton).tolist()
+    far_end = next(reversed(_spread(cells, cells[0], skeleton.shape[1])))
+    parents = _spread(cells, far_end, skeleton.shape[1])
+    paths, taken = [], {far_end}
+    for tip in reversed(parents):
+        path = [tip]
+        while path[-1] not in taken:
+            taken.add(path[-1])
+            path.append(parents[path[-1]])
+        if len(path) > 1 or not paths:
+            paths.append(path[::-1])
+    return paths
+
+
+def _spread(cells: list[int], start: int, stride: int) -> dict[int, int]:
+    """Breadth-first search: each cell's parent, nearest cells first."""
+    steps = (1, -1, stride, -stride, stride + 1, stride - 1, 1 - stride, -1 - stride)
+    unseen, parents, queue = set(cells) - {start}, {start: start}, [start]
+    for cell in queue:
+        for step in steps:
+            if cell + step in unseen:
+                unseen.remove(cell + step)
+                parents[cell + step] = cell
+                queue.append(cell + step)
+    return parents

@@ -1,0 +1,128 @@
+"""Length, direction and width of every crack in a photo."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from wallscan.arrays import Array, RgbImage
+from wallscan.measure.centre_lines import CentreLines, trace_centre_lines
+from wallscan.measure.plane import WallPlane
+from wallscan.measure.profiles import first_rise, sample_profiles
+from wallscan.measure.runs import Runs
+from wallscan.measure.shapes import Shape
+from wallscan.measure.widths import ACROSS, Dips, find_dips, true_widths
+
+MOST_STATIONS = 8000
+LINE_TOLERANCE_PX = 0.6
+RESOLVED_PX = 0.8  # a finer crack gets a bound, not a width
+DIAGONAL_DEG = (22.5, 67.5)
+
+# The 90% uncertainty: the estimate's own spread, plus what rough edges and the camera's processing add.
+SPREADS, FLOOR_PX, FLOOR_SHARE = 1.65, 0.3, 0.05
+
+
+def measure_cracks(rgb: RgbImage, shapes: Sequence[Shape], plane: WallPlane | None) -> dict[str, Any]:
+    """The crack fields of ``Region``, each with one value per shape."""
+    lines = trace_centre_lines(shapes, MOST_STATIONS)
+    runs = lines.runs
+    points, span_px = _snap(rgb, lines)
+    tangents = runs.tangents(points, 2)
+    reach_px = span_px + 5
+    profiles = sample_profiles(rgb, points, _normals(tangents), ACROSS * reach_px[:, None])
+    dips = find_dips(sum(profiles[row] for row in runs.neighbours(1)) / 3, reach_px, span_px / 2 + 1)
+    widths_px, spreads_px = true_widths(dips)
+    doubts_px = np.hypot(SPREADS * spreads_px, FLOOR_PX + FLOOR_SHARE * widths_px)
+
+    cracks = Runs(np.bincount(lines.owners, runs.sizes).astype(int))
+    # Where a model has bridged a gap there is nothing to measure; a crack with no clear station uses them all.
+    weights = dips.clear + 1e-9
+    polylines = _polylines(_extend(rgb, lines, points, tangents, dips), runs)
+    fields = _courses(polylines, lines.owners, points, cracks)
+    unit_sizes = {"px": (np.ones(len(points)), np.zeros(len(points)), WallPlane.square_on(1))}
+    if plane:
+        mm_across = plane.mm2_per_px(points) / plane.mm_along(points, tangents)
+        unit_sizes["mm"] = (mm_across, plane.relative_error(points), plane)
+
+    # The greatest width must hold for a stretch, or every pit and junction would set it.
+    lasting_px = runs.median(widths_px * weights, 3)
+    order = np.lexsort((lasting_px * unit_sizes["mm" if plane else "px"][0], lines.owners.repeat(runs.sizes)))
+    widest = order[cracks.lasts]
+    greatest_px = np.maximum(lasting_px[widest], _mean(widths_px, weights, cracks))
+    greatest_doubt_px = runs.median(doubts_px, 3)[widest] + FLOOR_SHARE * greatest_px
+    fields["max_width_xy"] = points[widest].round(1)
+    for unit, (size, error, mapping) in unit_sizes.items():
+        greatest = greatest_px * size[widest]
+        greatest_doubt = np.hypot(greatest_doubt_px * size[widest], greatest * error[widest])
+        bound = np.maximum(greatest + greatest_doubt, size[widest])
+        fields |= {
+            f"length_{unit}": np.bincount(lines.owners, _lengths(polylines, mapping)).clip(size[widest]),
+            f"mean_width_{unit}": np.minimum(_mean(widths_px * size, weights, cracks), greatest),
+            f"mean_width_uncertainty_{unit}": _mean(np.hypot(doubts_px, widths_px * error) * size, weights, cracks),
+            f"max_width_{unit}": greatest,
+            f"max_width_uncertainty_{unit}": greatest_doubt,
+            f"width_under_{unit}": np.where(greatest_px < RESOLVED_PX, bound, np.nan),
+        }
+    return fields
+
+
+def _normals(tangents: Array) -> Array:
+    return tangents[:, ::-1] * (1, -1)
+
+
+def _mean(values: Array, weights: Array, cracks: Runs) -> Array:
+    return np.add.reduceat(values * weights, cracks.firsts) / np.add.reduceat(weights, cracks.firsts)  # type: ignore[no-any-return]
+
+
+def _snap(rgb: RgbImage, lines: CentreLines) -> tuple[Array, Array]:
+    """Move the stations from the middle of the mask to the middle of the dark line; also give its rough width."""
+    runs = lines.runs
+    normals = _normals(runs.tangents(lines.points, 2))
+    radii_px = runs.median(lines.radii_px, 2)
+    reach_px = 2.2 * radii_px + 7
+    profiles = sample_profiles(rgb, lines.points, normals, ACROSS * reach_px[:, None])
+    dips = find_dips(profiles, reach_px, radii_px + 1)
+    shifts_px = np.where(dips.clear, dips.centre_px, 0)
+    usual_px = runs.median(shifts_px, 2)
+    shifts_px = np.where(np.abs(shifts_px - usual_px) < 1.5, shifts_px, usual_px)
+    points = runs.smooth(lines.points + normals * shifts_px[:, None], 1)
+    return points, runs.median(np.where(dips.clear, dips.span_px, radii_px), 3)
+
+
+def _extend(rgb: RgbImage, lines: CentreLines, points: Array, tangents: Array, dips: Dips) -> Array:
+    """Thinning stops short of a crack's tips, so follow each tip for as long as the photo stays dark."""
+    runs = lines.runs
+    tips = np.concatenate([runs.firsts[lines.free_starts], runs.lasts])
+    outward = tangents[tips] * np.where(np.arange(len(tips)) < lines.free_starts.sum(), -1, 1)[:, None]
+    step_px = (1.5 * runs.median(lines.radii_px, 3)[tips] + 2) / 16
+    profiles = sample_profiles(rgb, points[tips], outward, step_px[:, None] * np.arange(17))
+    steps, _ = first_rise(profiles, np.zeros(len(tips)), runs.median(dips.half_level, 2)[tips])
+    extended = points.copy()
+    extended[tips] += outward * (steps * step_px)[:, None]
+    return extended.clip(0, np.subtract(rgb.shape[1::-1], 1))
+
+
+def _polylines(points: Array, runs: Runs) -> list[Array]:
+    lines = np.split(points.astype(np.float32), runs.firsts[1:])
+    simple = (cv2.approxPolyDP(line, LINE_TOLERANCE_PX, False).reshape(-1, 2) for line in lines)
+    return [line if len(line) > 1 else line[[0, 0]] for line in simple]
+
+
+def _lengths(polylines: list[Array], plane: WallPlane) -> Array:
+    runs = Runs(np.array([len(line) for line in polylines]))
+    travelled = np.append(0, np.hypot(*np.diff(plane.to_mm(np.vstack(polylines)), axis=0).T).cumsum())
+    return travelled[runs.lasts] - travelled[runs.firsts]  # type: ignore[no-any-return]
+
+
+def _courses(polylines: list[Array], owners: Array, points: Array, cracks: Runs) -> dict[str, Any]:
+    """The centre lines, and the direction of each crack's principal axis."""
+    centre_lines: list[list[Any]] = [[] for _ in cracks.sizes]
+    for owner, line in zip(owners.tolist(), polylines, strict=True):
+        centre_lines[owner].append(line.astype(float).round(1).tolist())
+    centres = np.add.reduceat(points, cracks.firsts) / cracks.sizes[:, None]
+    arms = (points - centres.repeat(cracks.sizes, axis=0)) @ (1, -1j)
+    angles = (np.degrees(np.angle(np.add.reduceat(arms**2, cracks.firsts))) / 2).round(1) % 180
+    classes = np.digitize(90 - np.abs(angles - 90), DIAGONAL_DEG)
+    directions = np.array(["transverse", "diagonal", "longitudinal"])[classes]
+    return {"centre_lines": centre_lines, "angle_deg": angles, "direction": directions.tolist()}

@@ -1,0 +1,48 @@
+"""The map from the photo's pixels to millimetres on the wall."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wallscan.arrays import Array
+
+
+def project(homography: Array, points: Array) -> Array:
+    """Apply a 3x3 homography to ``(n, 2)`` points."""
+    mapped = points @ homography[:, :2].T + homography[:, 2]
+    return mapped[:, :2] / mapped[:, 2:]  # type: ignore[no-any-return]
+
+
+@dataclass(frozen=True)
+class WallPlane:
+    """``error`` is the scale's relative uncertainty at ``anchor_px``; it grows by ``error_per_px`` away from there."""
+
+    homography: Array
+    error: float = 0.0
+    anchor_px: tuple[float, float] = (0.0, 0.0)
+    error_per_px: float = 0.0
+
+    @classmethod
+    def square_on(cls, mm_per_px: float, error: float = 0.0) -> "WallPlane":
+        return cls(np.diag([mm_per_px, mm_per_px, 1.0]), error)
+
+    def to_mm(self, points: Array) -> Array:
+        return project(self.homography, points)
+
+    def depth(self, points: Array) -> Array:
+        """Inversely proportional to the distance from the camera; it changes sign at the wall's horizon."""
+        return points @ self.homography[2, :2] + self.homography[2, 2]  # type: ignore[no-any-return]
+
+    def mm2_per_px(self, points: Array) -> Array:
+        return np.abs(np.linalg.det(self.homography) / self.depth(points) ** 3)  # type: ignore[no-any-return]
+
+    def mm_along(self, points: Array, directions: Array) -> Array:
+        """Millimetres per pixel along unit ``directions``."""
+        return np.hypot(*(self.to_mm(points + directions / 2) - self.to_mm(points - directions / 2)).T)  # type: ignore[no-any-return]
+
+    def jacobian(self, point: Array) -> Array:
+        """The 2x2 map from small steps at one point to millimetres."""
+        return (self.to_mm(point + np.eye(2) / 2) - self.to_mm(point - np.eye(2) / 2)).T  # type: ignore[no-any-return]
+
+    def relative_error(self, points: Array) -> Array:
+        return self.error + self.error_per_px * np.hypot(*(points - self.anchor_px).T)  # type: ignore[no-any-return]

@@ -1,0 +1,49 @@
+"""Many lines of points kept in one array, so that thousands are worked on at once."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from wallscan.arrays import Array
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Line ``i`` is the next ``sizes[i]`` rows of the array."""
+
+    sizes: Array
+
+    @cached_property
+    def firsts(self) -> Array:
+        return np.cumsum(self.sizes) - self.sizes  # type: ignore[no-any-return]
+
+    @cached_property
+    def lasts(self) -> Array:
+        return np.cumsum(self.sizes) - 1
+
+    def neighbours(self, reach: int) -> Array:
+        """``(2 * reach + 1, stations)`` indices of those before and after; a line's ends repeat."""
+        shifted = np.arange(self.sizes.sum()) + np.arange(-reach, reach + 1)[:, None]
+        return shifted.clip(self.firsts.repeat(self.sizes), self.lasts.repeat(self.sizes))
+
+    def median(self, values: Array, reach: int) -> Array:
+        """A running median. The window slides inward at a line's ends, so that an odd end is outvoted too."""
+        window = self.neighbours(reach)
+        inward = reach - (window[reach] - window[0]), reach - (window[-1] - window[reach])
+        return np.sort(values[window], axis=0)[reach][
+            (window[reach] + inward[0] - inward[1]).clip(window[0], window[-1])
+        ]
+
+    def smooth(self, points: Array, reach: int) -> Array:
+        """A running mean whose window narrows towards the ends, which therefore stay in place."""
+        window = self.neighbours(reach)
+        here = window[reach]
+        half = np.minimum(here - window[0], window[-1] - here)
+        sums = np.vstack([(0, 0), np.cumsum(points, axis=0)])
+        return (sums[here + half + 1] - sums[here - half]) / (2 * half + 1)[:, None]  # type: ignore[no-any-return]
+
+    def tangents(self, points: Array, reach: int) -> Array:
+        window = self.neighbours(reach)
+        chords = points[window[-1]] - points[window[0]] + (1e-9, 0)
+        return chords / np.hypot(*chords.T)[:, None]  # type: ignore[no-any-return]

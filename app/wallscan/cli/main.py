@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wallscan.cli import serve, train
+from wallscan.cli import evaluate, models, serve, train
 from wallscan.errors import WallscanError
 
 app = typer.Typer(
@@ -16,6 +16,8 @@ app = typer.Typer(
 )
 app.add_typer(serve.app)
 app.add_typer(train.app)
+app.add_typer(evaluate.app)
+app.add_typer(models.app)
 
 
 def main() -> None:

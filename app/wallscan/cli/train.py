@@ -7,14 +7,21 @@ import typer
 
 app = typer.Typer()
 
+Data = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of labelled photos.")]
+Labels = Annotated[
+    list[str] | None,
+    typer.Option(metavar="NAME=MEANING", help="What one of your labels means, as in Riss=crack or rust=ignore."),
+]
+
 
 @app.command()
 def train(
     method: Annotated[str, typer.Argument(help="A shipped model's name, such as wallnet or steerable-lssvm.")],
-    data: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of labelled photos.")],
+    data: Data,
     out: Annotated[Path, typer.Option(file_okay=False, help="Your models folder.")],
     name: Annotated[str | None, typer.Option(help="The new model's name.", show_default="my-METHOD")] = None,
     version: Annotated[str | None, typer.Option(help="Such as 1.0.0.", show_default="the next free one")] = None,
+    label: Labels = None,
     seed: Annotated[int, typer.Option(min=0, help="Seeds the split and the fit.")] = 0,
     workspace: Annotated[
         Path | None, typer.Option(file_okay=False, help="Keep unfinished work here, and leave it afterwards.")
@@ -42,6 +49,7 @@ def train(
             workspace=workspace,
             from_scratch=from_scratch,
             leave_out=tuple(leave_out or ()),
+            labels=tuple(label or ()),
             threads=threads or joblib.cpu_count(),
         )
     )

@@ -57,6 +57,8 @@ class Dataset:
     train: list[Sample]
     val: list[Sample]
     credits: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # source: credit, licence
+    test: list[Sample] = field(default_factory=list)  # an export's own test folder; no trainer reads it
+    came_split: bool = False  # the sides are the folder's own, not drawn by wallscan
 
     def sources(self, used: Iterable[Sample]) -> list[DataSource]:
         sources = []

@@ -15,6 +15,7 @@ class Method:
     module: str  # below wallscan.training; imported late, as the network's needs torch
     defects: tuple[Defect, ...]
     needs_masks: bool = False
+    needs_every_defect: bool = True
 
     def trainer(self) -> Callable[[Dataset, Job], Fitted]:
         try:
@@ -24,12 +25,11 @@ class Method:
         return fit
 
 
-NETWORK = Method("network.fit", tuple(Defect))
 _STEERABLE = Method("papers.steerable", Task.CRACK_SPALL.defects)
 _COLOUR = Method("papers.colour", Task.EFFLORESCENCE.defects, needs_masks=True)
 
 METHODS = {
-    "wallnet": NETWORK,
+    "wallnet": Method("network.fit", tuple(Defect), needs_every_defect=False),
     "steerable-lssvm": _STEERABLE,
     "steerable-svm": _STEERABLE,
     "gabor-ensemble": Method("papers.gabor", Task.BUGHOLE.defects),

@@ -10,10 +10,16 @@ from rich.progress import track
 Item = TypeVar("Item")
 
 LOG_LINES = 5
+NAMED_IN_A_LIST = 10
 
 
 def say(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def listed(names: Sequence[str]) -> str:
+    more = len(names) - NAMED_IN_A_LIST
+    return ", ".join(names[:NAMED_IN_A_LIST]) + (f" and {more} more" if more > 0 else "")
 
 
 def progress(items: Sequence[Item], doing: str) -> Iterator[Item]:

@@ -1,21 +1,21 @@
 """One run of ``wallscan train``: read, fit, score, publish."""
 
+import hashlib
 import shlex
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-import joblib
-
-from wallscan.errors import BadOptionError
 from wallscan.registry import Model, build_detector
-from wallscan.training.dataset import Dataset
 from wallscan.training.fitted import Job
+from wallscan.training.intake import load_dataset
+from wallscan.training.labels import parse_aliases
 from wallscan.training.methods import find_method
 from wallscan.training.naming import choose_name, choose_version
 from wallscan.training.progress import say
 from wallscan.training.publish import publish
-from wallscan.training.readers.index import read_index
+from wallscan.training.readers.folder import Folder
+from wallscan.training.readers.masks import UNNAMED
 from wallscan.training.scoring import score
 
 
@@ -32,6 +32,7 @@ class Order:
     workspace: Path | None = None
     from_scratch: bool = False
     leave_out: tuple[str, ...] = ()
+    labels: tuple[str, ...] = ()
     threads: int = 1
 
     def command(self, job: Job) -> str:
@@ -40,16 +41,20 @@ class Order:
         words += ["--name", job.name, "--version", job.version, "--seed", str(self.seed)]
         words += ["--from-scratch"] * self.from_scratch
         words += [word for source in self.leave_out for word in ("--leave-out", source)]
+        words += [word for label in self.labels for word in ("--label", label)]
         return shlex.join(words)
 
 
 def train(order: Order) -> Path:
     """Fit a model and return its new folder. The same order resumes a run that was killed."""
-    fit = find_method(order.method).trainer()
+    method = find_method(order.method)
+    fit = method.trainer()
     name = choose_name(order.out, order.method, order.name)
     version = choose_version(order.out, name, order.version)
-    dataset = _leave_out(read_index(order.data), order.leave_out)
-    workspace = order.workspace or order.out / f".{name}-{_fingerprint(order, dataset)}"
+    # Black and white masks that nothing names can only show the defect of a method that knows one.
+    aliases = {UNNAMED: method.defects[0].value} if len(method.defects) == 1 else {}
+    dataset = load_dataset(order.data, aliases | parse_aliases(order.labels), order.seed, order.leave_out, method)
+    workspace = order.workspace or order.out / f".{name}-{_fingerprint(order)}"
     if workspace.exists():
         say(f"Resuming from {workspace}.")
     workspace.mkdir(parents=True, exist_ok=True)
@@ -66,19 +71,9 @@ def train(order: Order) -> Path:
     return folder
 
 
-def _leave_out(dataset: Dataset, sources: tuple[str, ...]) -> Dataset:
-    """Drop sources from both sides, since trainers choose their thresholds on ``val``."""
-    known = sorted({sample.source for sample in dataset.train + dataset.val})
-    if unknown := sorted(set(sources) - set(known)):
-        raise BadOptionError(f"No source is called {', '.join(unknown)}. The sources are {', '.join(known)}.")
-    train, val = ([each for each in side if each.source not in sources] for side in (dataset.train, dataset.val))
-    return replace(dataset, train=train, val=val)
-
-
-def _fingerprint(order: Order, dataset: Dataset) -> str:
-    """Changes with the options and the photos, so that a run never resumes another's work."""
-    photos = [
-        [(str(each.path.resolve()), each.path.stat().st_mtime_ns, sorted(each.present.items())) for each in side]
-        for side in (dataset.train, dataset.val)
-    ]
-    return str(joblib.hash(repr((order.method, order.seed, order.from_scratch, photos))))[:12]
+def _fingerprint(order: Order) -> str:
+    """Changes with the options and with any photo or label, so that a run never resumes another's work."""
+    folder = Folder(order.data)
+    files = [(folder.name(path), path.stat().st_mtime_ns) for path in folder.files if path.exists()]
+    options = order.method, order.seed, order.from_scratch, order.leave_out, order.labels
+    return hashlib.sha256(repr((options, files)).encode()).hexdigest()[:12]

@@ -83,8 +83,9 @@ class Scorecard:
                     table[f"{defect}.{figure}"][source] = value
             if known := [outcome for outcome in outcomes if outcome.truth is not None]:
                 table[f"{defect}.calibration_error"]["all"] = calibration_error(known)
-        for label, photos in sorted(Counter(truth for truth, _ in self.labels.elements()).items()):
-            table[LABEL_ACCURACY][label] = self.labels[label, label] / photos
+        totals = Counter(truth for truth, _ in self.labels.elements())
+        if any(label.defect is Defect.CRACK for label in totals):  # else the data gives no directions
+            table[LABEL_ACCURACY] = {label: self.labels[label, label] / totals[label] for label in sorted(totals)}
         return dict(sorted(table.items()))
 
     def figures(self) -> dict[str, float]:
@@ -97,12 +98,17 @@ class Scorecard:
             return figures
         figures["found"] = fmean(damaged)
         if overlaps := [outcome.overlaps for outcome in outcomes if outcome.overlaps]:
-            pooled = {kind: _pooled(each[kind] for each in overlaps) for kind in overlaps[0]}
-            figures["iou"] = pooled["iou"]
-            if defect in SHAPES:
-                precision, recall = pooled["precision"], pooled["recall"]
-                figures[SHAPES[defect][0]] = 2 * precision * recall / (precision + recall or 1)
+            figures |= mask_figures(defect, overlaps)
         return figures
+
+
+def mask_figures(defect: Defect, overlaps: Sequence[dict[str, Share]]) -> dict[str, float]:
+    """Pooled over photos. The last figure is the one that suits the defect best."""
+    pooled = {kind: _pooled(each[kind] for each in overlaps) for kind in overlaps[0]}
+    if defect not in SHAPES:
+        return pooled
+    precision, recall = pooled["precision"], pooled["recall"]
+    return {"iou": pooled["iou"], SHAPES[defect][0]: 2 * precision * recall / (precision + recall or 1)}
 
 
 def reliability(outcomes: Sequence[Outcome]) -> list[tuple[float, float, int]]:

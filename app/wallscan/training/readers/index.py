@@ -1,34 +1,70 @@
 """Read a corpus that lists its photos, labels and split in ``index.csv``."""
 
 import csv
+import io
 from functools import partial
 from pathlib import Path
+from typing import Literal
 
 import cv2
+from pydantic import BaseModel, field_validator
 
 from wallscan.arrays import ByteImage
 from wallscan.errors import BadDatasetError
 from wallscan.training.dataset import Dataset, Sample
+from wallscan.training.readers.folder import read_text, validated
 from wallscan.vocabulary import Defect, Label
+
+INDEX_FILE = "index.csv"
+
+
+class _Row(BaseModel):
+    """An empty cell is left out, and so takes its default."""
+
+    image: str
+    split: Literal["train", "val", "test"]
+    source: str
+    group: str
+    mask: str | None = None
+    crack: bool | None = None
+    spall: bool | None = None
+    bughole: bool | None = None
+    efflorescence: bool | None = None
+    masked: frozenset[Defect] = frozenset()
+    label: Label | None = None
+    tags: frozenset[str] = frozenset()
+
+    @field_validator("masked", "tags", mode="before")
+    @classmethod
+    def _items(cls, cell: str) -> list[str]:
+        return [item.strip() for item in cell.split(";") if item.strip()]
 
 
 def read_index(root: Path) -> Dataset:
-    with (root / "index.csv").open(newline="", encoding="utf-8-sig") as file:
-        rows = list(csv.DictReader(file))
-    train, val = ([_sample(root, row) for row in rows if row["split"] == split] for split in ("train", "val"))
-    return Dataset(train, val, _credits(root / "README.md"))
+    lines = csv.reader(io.StringIO(read_text(root / INDEX_FILE), newline=""))
+    header = [name.strip().lower() for name in next(lines, [])]
+    if missing := [name for name in _Row.model_fields if name not in header]:
+        raise BadDatasetError(f"The first line of {INDEX_FILE} lacks the comma-separated columns {', '.join(missing)}.")
+    sides: dict[str, list[Sample]] = {"train": [], "val": [], "test": []}
+    for cells in lines:
+        if filled := {name: cell.strip() for name, cell in zip(header, cells, strict=False) if cell.strip()}:
+            row = validated(_Row, filled, f"{INDEX_FILE}, line {lines.line_num}")
+            sides[row.split].append(_sample(root, row))
+    if shared := {each.group for each in sides["train"]} & {each.group for each in sides["val"] + sides["test"]}:
+        raise BadDatasetError(f"{INDEX_FILE} puts the group {min(shared)} in train and in another split.")
+    return Dataset(sides["train"], sides["val"], _credits(root / "README.md"), sides["test"], came_split=True)
 
 
-def _sample(root: Path, row: dict[str, str]) -> Sample:
+def _sample(root: Path, row: _Row) -> Sample:
     return Sample(
-        path=root / row["image"],
-        source=row["source"],
-        group=row["group"],
-        present={defect: row[defect] == "1" for defect in Defect if row[defect]},
-        label=Label(row["label"]) if row["label"] else None,
-        masked=frozenset(Defect(name) for name in row["masked"].split(";") if name),
-        read_flags=partial(_read_flags, root / row["mask"]) if row["mask"] else None,
-        tags=frozenset(filter(None, row["tags"].split(";"))),
+        path=root / row.image,
+        source=row.source,
+        group=row.group,
+        present={defect: present for defect in Defect if (present := getattr(row, defect)) is not None},
+        label=row.label,
+        masked=row.masked,
+        read_flags=partial(_read_flags, root / row.mask) if row.mask else None,
+        tags=row.tags,
     )
 
 
@@ -42,7 +78,7 @@ def _read_flags(path: Path) -> ByteImage:
 def _credits(readme: Path) -> dict[str, tuple[str, str]]:
     """Credit and licence from the last two columns of the README's table of sources."""
     credits = {}
-    for line in readme.read_text(encoding="utf-8").splitlines() if readme.exists() else []:
+    for line in read_text(readme).splitlines() if readme.exists() else []:
         cells = [cell.strip() for cell in line.strip("|").split("|")]
         if line.startswith("| `") and len(cells) == 5:
             names = cells[0].split(" (")[0].replace("`", "").split(", ")

@@ -1,0 +1,117 @@
+"""The shapes that labelling tools draw. Each paints itself on a canvas that spans the photo."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import cv2
+import numpy as np
+from PIL import Image
+
+from wallscan.arrays import Array, ByteImage, Mask
+
+SUBPIXEL_BITS = 4
+FARTHEST_PX = 100_000
+STROKE_OF_DIAGONAL, THINNEST_STROKE_PX = 0.003, 3
+
+
+class Shape(Protocol):
+    def paint(self, canvas: ByteImage, value: int, scale: Array) -> None:
+        """``scale`` turns the shape's x and y into the canvas's pixels."""
+
+
+@dataclass(frozen=True)
+class Polygon:
+    points: Array  # (corners, 2): x, y from the picture's top left corner
+
+    def paint(self, canvas: ByteImage, value: int, scale: Array) -> None:
+        cv2.fillPoly(canvas, [_fixed_point(self.points * scale)], value, shift=SUBPIXEL_BITS)
+
+
+class Box(Polygon):
+    """The defect is somewhere inside, but not known to be at any one pixel."""
+
+    @classmethod
+    def between(cls, x0: float, y0: float, x1: float, y1: float) -> "Box":
+        return cls(np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]))
+
+
+@dataclass(frozen=True)
+class Stroke:
+    """A centre line, as cracks are often drawn."""
+
+    points: Array
+
+    def paint(self, canvas: ByteImage, value: int, scale: Array) -> None:
+        width_px = max(THINNEST_STROKE_PX, round(STROKE_OF_DIAGONAL * float(np.hypot(*canvas.shape))))
+        cv2.polylines(canvas, [_fixed_point(self.points * scale)], False, value, width_px, shift=SUBPIXEL_BITS)
+
+
+@dataclass(frozen=True)
+class Runs:
+    """COCO's run lengths: down the columns, starting with a run of background."""
+
+    height: int
+    width: int
+    lengths: Array
+
+    def paint(self, canvas: ByteImage, value: int, scale: Array) -> None:
+        columns = np.repeat(np.arange(len(self.lengths)) % 2 == 1, self.lengths)
+        _paint_mask(canvas, value, columns.reshape(self.width, self.height).T)
+
+
+@dataclass(frozen=True)
+class Patch:
+    """A small PNG mask whose top left corner lies at ``origin``."""
+
+    png: bytes
+    origin: tuple[float, float]
+
+    def paint(self, canvas: ByteImage, value: int, scale: Array) -> None:
+        width, height = np.round(canvas.shape[::-1] / scale).astype(int)
+        picture = Image.new("L", (width, height))
+        picture.paste(Image.open(io.BytesIO(self.png)).convert("L"), (int(self.origin[0]), int(self.origin[1])))
+        _paint_mask(canvas, value, np.asarray(picture) > 0)
+
+
+@dataclass(frozen=True)
+class MaskFile:
+    """The pixels of a mask file that hold ``code``; with no code, all the lit ones."""
+
+    path: Path
+    code: int | None = None
+    by_colour: bool = False
+
+    def paint(self, canvas: ByteImage, value: int, scale: Array) -> None:
+        codes = read_codes(self.path, self.by_colour)
+        _paint_mask(canvas, value, lit(codes) if self.code is None else codes == self.code)
+
+
+def read_codes(path: Path, by_colour: bool = False) -> Array:
+    """A mask's class numbers, or its colours as 0xRRGGBB if it has any or ``by_colour`` is set."""
+    with Image.open(path) as image:
+        if len(image.getbands()) == 1 and not by_colour:
+            return np.asarray(image).astype(np.int32)
+        red, green, blue, alpha = (np.asarray(band) for band in image.convert("RGBA").split())
+    is_grey = not by_colour and np.array_equal(red, green) and np.array_equal(red, blue)
+    codes = red.astype(np.int32) if is_grey else red.astype(np.int32) << 16 | green.astype(np.int32) << 8 | blue
+    codes[alpha < 128] = 0
+    return codes
+
+
+def lit(codes: Array) -> Mask:
+    """From half the brightest up: right for 0/1, for 0/255 and for soft edges."""
+    is_lit: Mask = codes > codes.max() // 2
+    return is_lit
+
+
+def _paint_mask(canvas: ByteImage, value: int, mask: Mask) -> None:
+    if mask.shape != canvas.shape:
+        mask = cv2.resize(mask.astype(np.uint8), canvas.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT) > 0
+    canvas[mask] = value
+
+
+def _fixed_point(points: Array) -> Array:
+    """OpenCV counts from the centre of the first pixel, the tools from its corner."""
+    return np.round((points.clip(-FARTHEST_PX, FARTHEST_PX) - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)

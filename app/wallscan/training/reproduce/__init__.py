@@ -1,0 +1,1 @@
+"""The three papers' experiments, on the code that serves."""

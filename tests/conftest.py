@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tests import stand_ins
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=30)
 settings.load_profile("seeded")
 
@@ -44,3 +46,9 @@ def _default_settings(monkeypatch):
     for name in os.environ:
         if name.startswith("WALLSCAN_"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def plain_model(monkeypatch):
+    """Settings load the stand-in model, in place of the shipped ones."""
+    monkeypatch.setattr("wallscan.settings.Settings.load_registry", lambda _: stand_ins.registry())

@@ -6,10 +6,13 @@ import socket
 import subprocess
 import sys
 import tempfile
+import threading
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+import uvicorn
 
 WALLSCAN = str(Path(sys.executable).with_name("wallscan"))
 GATEWAY_CONFIG = Path(__file__).parents[1] / "deploy" / "nginx.conf"
@@ -75,7 +78,7 @@ class Server:
 class Gateway(Server):
     """nginx with the shipped configuration. Only its addresses and folder change, and its prefix if one is given."""
 
-    def __init__(self, nginx, replicas, prefix=""):
+    def __init__(self, nginx, replica_ports, prefix=""):
         super().__init__()
         folder = Path(self.folder.name)
         folder.chmod(0o755)  # started by root, nginx's workers are nobody
@@ -83,7 +86,7 @@ class Gateway(Server):
         for shipped, local in {
             r"listen 8080": f"listen 127.0.0.1:{self.port}",
             r" *resolver .*\n": "",
-            r"server wallscan:8000 resolve(.*)": "".join(rf"server 127.0.0.1:{each.port}\1" for each in replicas),
+            r"server wallscan:8000 resolve(.*)": "".join(rf"server 127.0.0.1:{port}\1" for port in replica_ports),
             r"/tmp/": f"{folder}/",
             r"/dev/stdout": str(folder / "access.log"),
             r"location / \{": f"location {prefix}/ {{",
@@ -93,3 +96,31 @@ class Gateway(Server):
         (folder / "nginx.conf").write_text(config)
         self.url += prefix
         self.command = [nginx, "-e", "stderr", "-c", str(folder / "nginx.conf"), "-g", "daemon off;"]
+
+
+@contextmanager
+def in_thread(app):
+    """Serve an application from this process, and yield its address."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", loop="asyncio"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            wait_until(lambda: server.started)
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def start_upload(url, content, sent=None, path="/v1/inspect"):
+    """An open socket that has sent a request with the first ``sent`` bytes of its body."""
+    connection = socket.create_connection(("127.0.0.1", httpx.URL(url).port), timeout=60)
+    connection.sendall(f"POST {path} HTTP/1.1\r\nHost: wall\r\nContent-Length: {len(content)}\r\n\r\n".encode())
+    connection.sendall(content[:sent])
+    return connection
+
+
+def status_of(connection):
+    with connection, connection.makefile("rb") as reply:
+        return int(reply.readline().split()[1])

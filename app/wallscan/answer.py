@@ -5,6 +5,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field, computed_field
 
+from wallscan.arrays import Mask
+from wallscan.masks import decode_png, decode_rle
 from wallscan.vocabulary import Defect, Label
 
 Point = tuple[float, float]
@@ -118,6 +120,14 @@ class DefectAnswer(BaseModel):
     rating: Rating | None = Field(default=None, description="Of the worst region; for bugholes, of the surface.")
     mask_png: str | None = None
     mask_rle: Rle | None = None
+
+    def mask_array(self) -> Mask:
+        """The mask as booleans, (height, width)."""
+        if self.mask_rle:
+            return decode_rle(self.mask_rle.counts, *self.mask_rle.size)
+        if self.mask_png:
+            return decode_png(self.mask_png)
+        raise ValueError('The answer holds no mask. Ask for one with Options(mask="png").')
 
 
 class Answer(BaseModel):

@@ -8,7 +8,7 @@ class WallscanError(Exception):
 
     kind: ClassVar[str] = "error"
     title: ClassVar[str] = "Error"
-    status: ClassVar[int] = 422
+    status: int = 422
 
 
 class PhotoTooLargeError(WallscanError):
@@ -62,6 +62,14 @@ class BadKeyError(WallscanError):
 class BusyError(WallscanError):
     kind, title, status = "busy", "The service is full", 503
 
+    def __init__(self, retry_after_s: int) -> None:
+        super().__init__(f"The service has as many photos as it can hold. Send this one again in {retry_after_s} s.")
+        self.retry_after_s = retry_after_s
+
 
 class BadSettingError(WallscanError):
     kind, title = "bad-setting", "Bad setting"
+
+
+class SurveyError(WallscanError):
+    kind, title, status = "survey", "The survey cannot go on", 409

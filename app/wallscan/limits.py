@@ -1,6 +1,7 @@
 """The sizes of photo that wallscan accepts."""
 
 from dataclasses import dataclass
+from pathlib import Path
 
 from wallscan.errors import PhotoTooLargeError, PhotoTooSmallError
 
@@ -19,9 +20,14 @@ class Limits:
     def check_bytes(self, count: int) -> None:
         if count > self.max_bytes:
             raise PhotoTooLargeError(
-                f"The upload is larger than the limit of {self.max_bytes:,} bytes. "
+                f"The file is larger than the limit of {self.max_bytes:,} bytes. "
                 "Save the photo as a JPEG or raise WALLSCAN_MAX_BYTES."
             )
+
+    def read(self, path: Path) -> bytes:
+        """A file's content, unless it is too large."""
+        self.check_bytes(path.stat().st_size)
+        return path.read_bytes()
 
     def check_size(self, width: int, height: int) -> None:
         if width * height > self.max_pixels:

@@ -41,6 +41,11 @@ class Photo:
     sha256: str
 
 
+def format_of(content: bytes) -> str | None:
+    """The photo format that a file's first bytes announce."""
+    return next((name for name, start in SIGNATURES.items() if re.match(start, content, re.DOTALL)), None)
+
+
 def count_pixels(content: bytes, limits: Limits | None = None) -> int:
     """Check a file against the limits from its header alone, and return its pixel count."""
     with _opened(content, limits) as image:
@@ -70,7 +75,7 @@ def _opened(content: bytes, limits: Limits | None) -> Iterator[Image.Image]:
     if not content:
         raise DamagedPhotoError("The file is empty. Send the photo again.")
     limits.check_bytes(len(content))
-    name = next((name for name, start in SIGNATURES.items() if re.match(start, content, re.DOTALL)), None)
+    name = format_of(content)
     if name is None:
         raise UnsupportedFormatError("The file is not a JPEG, PNG, WebP, TIFF, BMP, HEIC or AVIF photo.")
     try:

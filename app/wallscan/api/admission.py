@@ -1,10 +1,11 @@
 """Admit work by the pixels in flight, so that memory has a ceiling and a full service says so at once."""
 
 import asyncio
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TypeVar
 
 from starlette.requests import ClientDisconnect
@@ -15,13 +16,14 @@ from wallscan.memory import MemoryPlan, working_bytes
 T = TypeVar("T")
 
 QUEUED_PIXELS_FLOOR = 500_000  # a tiny photo still takes time, so it may not queue for free
-FULL = "The service has as many photos as it can hold. Send this one again in a moment."
+LONGEST_RETRY_S = 30
 
 
 @dataclass(eq=False)
 class _Ticket:
     pixels: int
     called: asyncio.Future[None]
+    issued: float = field(default_factory=time.monotonic)
 
 
 class Admission:
@@ -44,12 +46,12 @@ class Admission:
 
     def check_room(self, upload_bytes: int = 0) -> None:
         if self.pixels_waiting >= self._queue_pixels or self.upload_bytes + upload_bytes > self._plan.upload_bytes:
-            raise BusyError(FULL)
+            raise self._busy()
 
     def hold(self, count: int) -> None:
         """Count bytes as they arrive, so a caller that only announces a large upload takes no room."""
         if self.upload_bytes + count > self._plan.upload_bytes:
-            raise BusyError(FULL)
+            raise self._busy()
         self.upload_bytes += count
 
     def release(self, count: int) -> None:
@@ -80,6 +82,11 @@ class Admission:
 
     def close(self) -> None:
         self._threads.shutdown()
+
+    def _busy(self) -> BusyError:
+        """Callers come back after a third of the present wait: before the queue is empty, but not in a storm."""
+        wait_s = time.monotonic() - self._waiting[0].issued if self._waiting else 0
+        return BusyError(min(1 + int(wait_s / 3), LONGEST_RETRY_S))
 
     def _call_next(self) -> None:
         while self._waiting and len(self._running) < self._workers:

@@ -2,7 +2,7 @@
 
 import base64
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Annotated, Any
 
@@ -14,6 +14,7 @@ from wallscan.api.examples import CLASSIFICATION, INSPECTION
 from wallscan.api.problems import describe_problems
 from wallscan.api.service import CurrentService, Service
 from wallscan.api.upload import describe_body
+from wallscan.areas import AREAS_FIELD, AREAS_SCHEMA
 from wallscan.options import Options
 from wallscan.photo import Photo
 from wallscan.vocabulary import Task
@@ -24,10 +25,10 @@ JPEG, JSON = "image/jpeg", "application/json"
 QueryOptions = Annotated[Options, Query()]
 
 
-def _described(answer: type[Answer], example: dict[str, Any]) -> dict[str, Any]:
+def _described(answer: type[Answer], example: dict[str, Any], fields: dict[str, Any] | None = None) -> dict[str, Any]:
     content = {JSON: {"example": example}, JPEG: {"schema": {"type": "string", "format": "binary"}}}
     success = {"description": f"The answer, or with `Accept: {JPEG}` the overlay itself.", "content": content}
-    return {"response_model": answer, "responses": {200: success}, "openapi_extra": describe_body()}
+    return {"response_model": answer, "responses": {200: success}, "openapi_extra": describe_body(fields)}
 
 
 @router.post("/v1/inspect", **_described(Inspection, INSPECTION))
@@ -36,13 +37,15 @@ async def inspect(request: Request, options: QueryOptions, service: CurrentServi
     return await _answer(request, options, service, service.inspector.inspect)
 
 
-@router.post("/v1/classify/{task}", **_described(Classification, CLASSIFICATION))
+@router.post("/v1/classify/{task}", **_described(Classification, CLASSIFICATION, {AREAS_FIELD: AREAS_SCHEMA}))
 async def classify(request: Request, task: Task, options: QueryOptions, service: CurrentService) -> Response:
     """Give one photo a label for one task, with its probabilities and regions."""
-    return await _answer(request, options, service, partial(service.inspector.classify, task))
+    return await _answer(request, options, service, partial(service.inspector.classify, task), [AREAS_FIELD])
 
 
-async def _answer(request: Request, options: Options, service: Service, use_case: Callable[..., Answer]) -> Response:
+async def _answer(
+    request: Request, options: Options, service: Service, use_case: Callable[..., Answer], fields: Collection[str] = ()
+) -> Response:
     picture = _prefers_jpeg(request.headers.get("accept", ""))
     if picture:
         options = options.model_copy(update={"overlay": True, "mask": None})
@@ -51,7 +54,7 @@ async def _answer(request: Request, options: Options, service: Service, use_case
 
     def respond(photo: Photo) -> Response:
         start = time.perf_counter()
-        answer = use_case(photo, options)
+        answer = use_case(photo, options, **upload.fields)
         for model in answer.models:
             timer = service.metrics.model_seconds.labels(route_of(request.scope), model.name, model.version)
             timer.observe(time.perf_counter() - start)
@@ -59,7 +62,7 @@ async def _answer(request: Request, options: Options, service: Service, use_case
             return Response(base64.b64decode(answer.overlay_jpeg or ""), media_type=JPEG)
         return Response(answer.model_dump_json(exclude_none=True), media_type=JSON)
 
-    async with service.receive(request) as upload:
+    async with service.receive(request, fields=fields) as upload:
         return await service.judge(request, upload.photos[0].content, respond)
 
 

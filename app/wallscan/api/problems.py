@@ -9,10 +9,10 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from wallscan.errors import BadOptionError, WallscanError
+from wallscan.errors import BadOptionError, BusyError, WallscanError
 from wallscan.problem import PROBLEM_MEDIA_TYPE, TYPE_PREFIX, Problem
 
-HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 408: {"Connection": "close"}, 503: {"Retry-After": "1"}}
+HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 408: {"Connection": "close"}}
 MEANINGS = {
     401: "The API key is missing or wrong.",
     404: "Unknown model or path.",
@@ -51,6 +51,10 @@ def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(WallscanError)
     async def refusal(request: Request, error: WallscanError) -> Response:
         return _respond(Problem.of(error), HEADERS.get(error.status))
+
+    @app.exception_handler(BusyError)
+    async def busy(request: Request, error: BusyError) -> Response:
+        return _respond(Problem.of(error), {"Retry-After": str(error.retry_after_s)})
 
     @app.exception_handler(RequestValidationError)
     async def bad_option(request: Request, error: RequestValidationError) -> Response:

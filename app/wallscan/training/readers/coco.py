@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt
 
 from wallscan.errors import BadDatasetError
+from wallscan.masks import unpack_runs
 from wallscan.training.readers.export import Export, Mark
 from wallscan.training.readers.folder import PhotoFinder, validated
 from wallscan.training.readers.shapes import Box, Polygon, Runs, Shape
@@ -68,7 +69,7 @@ def add_coco(export: Export, content: dict[str, Any], path: Path, where: str, fi
 def _shapes(annotation: _Annotation) -> list[Shape | None]:
     outline = annotation.segmentation
     if isinstance(outline, _Rle):
-        lengths = np.array(_unpack(outline.counts) if isinstance(outline.counts, str) else outline.counts, np.int64)
+        lengths = np.array(unpack_runs(outline.counts) if isinstance(outline.counts, str) else outline.counts, np.int64)
         if lengths.sum() != outline.size[0] * outline.size[1] or lengths.min() < 0:
             raise ValueError("its run lengths do not add up to its size")
         return [Runs(*outline.size, lengths)]
@@ -80,16 +81,3 @@ def _shapes(annotation: _Annotation) -> list[Shape | None]:
         x, y, width, height = annotation.bbox
         return [Box.between(x, y, x + width, y + height)]
     return [None]
-
-
-def _unpack(text: str) -> list[int]:
-    """Signed 5-bit digits with a "more follows" bit; from the fourth on, a run is a change from two before."""
-    lengths: list[int] = []
-    value = bits = 0
-    for digit in (ord(letter) - 48 for letter in text):
-        value, bits = value | (digit & 31) << bits, bits + 5
-        if not digit & 32:
-            signed = value - (1 << bits if digit & 16 else 0)
-            lengths.append(signed + (lengths[-2] if len(lengths) > 2 else 0))
-            value = bits = 0
-    return lengths

@@ -1,0 +1,21 @@
+FROM python:3.11-slim-bookworm AS build
+WORKDIR /src
+COPY requirements/serve.txt requirements/
+RUN python3 -m venv /opt/wallscan \
+ && /opt/wallscan/bin/pip install --no-cache-dir --no-deps --requirement requirements/serve.txt
+COPY pyproject.toml ./
+COPY app app
+COPY models models
+RUN /opt/wallscan/bin/pip install --no-cache-dir --no-deps . \
+ && /opt/wallscan/bin/pip check \
+ && /opt/wallscan/bin/pip uninstall --yes pip setuptools
+
+FROM python:3.11-slim-bookworm
+COPY --from=build /opt/wallscan /opt/wallscan
+ENV PATH=/opt/wallscan/bin:$PATH
+USER 10001:10001
+EXPOSE 8000
+HEALTHCHECK --interval=10s --timeout=3s --start-period=30s \
+  CMD ["python3", "-c", "import http.client as h; c = h.HTTPConnection('127.0.0.1', 8000); c.request('GET', '/readyz'); exit(c.getresponse().status != 200)"]
+ENTRYPOINT ["wallscan"]
+CMD ["serve", "--host", "0.0.0.0"]

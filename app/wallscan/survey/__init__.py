@@ -1,0 +1,1 @@
+"""Inspect a folder of photos, resumably, here or on a cluster."""

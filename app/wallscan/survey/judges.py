@@ -1,0 +1,123 @@
+"""Where a survey's photos are judged: in this process, or on a Dask cluster."""
+
+import hashlib
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from importlib.metadata import version
+from importlib.util import find_spec
+from typing import Any, Protocol
+
+from wallscan.answer import Inspection
+from wallscan.errors import BadSettingError, SurveyError
+from wallscan.inspector import Inspector
+from wallscan.limits import Limits
+from wallscan.memory import MemoryPlan, working_bytes
+from wallscan.options import Options
+from wallscan.photo import count_pixels, decode_photo
+from wallscan.settings import Settings
+from wallscan.vocabulary import Task
+
+CLUSTER_WAIT_S = 30
+
+
+class Judge(Protocol):
+    limits: Limits
+    parallelism: int
+
+    def fingerprint(self, options: Options) -> str:
+        """Changes with anything but the photo that could change an answer."""
+
+    def inspect(self, content: bytes, options: Options) -> Inspection:
+        """May be called from ``parallelism`` threads at once."""
+
+
+class LocalJudge:
+    def __init__(self, settings: Settings) -> None:
+        plan = MemoryPlan.within(settings.memory_mib)
+        self.limits, self.parallelism = plan.tighten(settings.limits), settings.cpus
+        self._inspector = Inspector(settings.load_registry())
+        self._share_bytes, self._one_large_photo = plan.work_bytes / settings.cpus, threading.Lock()
+
+    def fingerprint(self, options: Options) -> str:
+        registry = self._inspector.registry
+        models = [registry.choose(task) for task in Task] + ([registry.find(options.model)] if options.model else [])
+        facts = [
+            version("wallscan"),
+            options.model_dump_json(),
+            *(model.manifest.model_dump_json() for model in models),
+        ]
+        return hashlib.sha256("\n".join(facts).encode()).hexdigest()
+
+    def inspect(self, content: bytes, options: Options) -> Inspection:
+        large = working_bytes(count_pixels(content, self.limits)) > self._share_bytes
+        with self._one_large_photo if large else nullcontext():
+            return self._inspector.inspect(decode_photo(content, self.limits), options)
+
+
+class ClusterJudge:
+    """Sends each photo's bytes with its task: workers need no shared disk, and a lost task is simply run again."""
+
+    def __init__(self, client: Any, limits: Limits) -> None:
+        self._client, self.limits = client, limits
+        self.parallelism = 2 * sum(client.nthreads().values())  # one photo travels while another is judged
+        self._fingerprints: dict[Options, str] = {}
+
+    def fingerprint(self, options: Options) -> str:
+        if options not in self._fingerprints:
+            self._fingerprints[options] = self._run(_fingerprint_on_worker, options)
+        return self._fingerprints[options]
+
+    def inspect(self, content: bytes, options: Options) -> Inspection:
+        answer: Inspection = self._run(_inspect_on_worker, content, options, self.fingerprint(options))
+        return answer
+
+    def _run(self, task: Any, *arguments: object) -> Any:
+        try:
+            return self._client.submit(task, *arguments, pure=False).result()
+        except Exception as error:
+            if self._client.status != "running":
+                raise SurveyError("The Dask scheduler is gone. Run the survey again to resume.") from error
+            raise
+
+
+_loading = threading.Lock()
+
+
+@cache
+def _load_worker_judge() -> LocalJudge:
+    return LocalJudge(Settings.from_environment().model_copy(update={"cpus": 1}))  # Dask gives a task one thread
+
+
+def _worker_judge() -> LocalJudge:
+    with _loading:
+        return _load_worker_judge()
+
+
+def _fingerprint_on_worker(options: Options) -> str:
+    return _worker_judge().fingerprint(options)
+
+
+def _inspect_on_worker(content: bytes, options: Options, fingerprint: str) -> Inspection:
+    if _fingerprint_on_worker(options) != fingerprint:
+        raise SurveyError("The workers differ in their wallscan version or models. Make them the same and resume.")
+    return _worker_judge().inspect(content, options)
+
+
+@contextmanager
+def judge_on(scheduler: str | None, settings: Settings) -> Iterator[Judge]:
+    if scheduler is None:
+        yield LocalJudge(settings)
+        return
+    if not find_spec("distributed"):
+        raise BadSettingError("--scheduler needs Dask. Install wallscan's extra `dask`, here and on the workers.")
+    import dask.config
+    import distributed
+
+    with (
+        dask.config.set({"distributed.admin.large-graph-warning-threshold": 2 * settings.max_bytes}),
+        distributed.Client(scheduler, timeout=CLUSTER_WAIT_S, set_as_default=False) as client,
+    ):
+        client.wait_for_workers(1, CLUSTER_WAIT_S)
+        yield ClusterJudge(client, settings.limits)

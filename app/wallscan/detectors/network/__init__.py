@@ -1,0 +1,54 @@
+"""The learned model: a coarse pass that knows what a wall is, and a fine one that traces defects."""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+
+from wallscan.arrays import RgbImage
+from wallscan.detectors.network.close_ups import merged
+from wallscan.detectors.network.fusion import Fusion, Verdict
+from wallscan.detectors.network.heat import evidence_of
+from wallscan.detectors.network.labels import crack_spall_probabilities
+from wallscan.detectors.network.networks import CoarseView, Networks
+from wallscan.detectors.network.scan import SCANNED, scan
+from wallscan.detectors.network.views import OVERVIEW_SIDE_PX, overview, resized, side_px
+from wallscan.evidence import Evidence
+from wallscan.manifest import Manifest
+from wallscan.vocabulary import Defect, Task
+
+SCAN_FROM_SIDE_PX = 1.3 * OVERVIEW_SIDE_PX
+# Past about 25 megapixels a phone's lens resolves no more, so larger photos are scanned at that size.
+SCAN_SIDE_PX = 5000
+
+
+class NetworkDetector:
+    def __init__(self, networks: Networks, fusions: Mapping[Defect, Fusion]) -> None:
+        self.networks, self.fusions = networks, fusions
+
+    def detect(self, rgb: RgbImage, defects: Collection[Defect]) -> Evidence:
+        rgb = resized(rgb, min(1, SCAN_SIDE_PX / side_px(rgb)))
+        look = self.networks.look(overview(rgb))
+        verdicts = {defect: self.fusions[defect].verdict(look, defect) for defect in defects}
+        small = [defect for defect in SCANNED if defect in defects]
+        if small and side_px(rgb) > SCAN_FROM_SIDE_PX:
+            for defect, cells in scan(self.networks, rgb, small).items():
+                verdicts[defect] = merged(verdicts[defect], cells, rgb, defect, partial(self._judge, defect))
+        return evidence_from(verdicts)
+
+    def coarse_view(self, rgb: RgbImage) -> CoarseView:
+        return self.networks.coarse(overview(rgb))
+
+    def _judge(self, defect: Defect, close_up: RgbImage) -> float:
+        return self.fusions[defect].verdict(self.networks.look(close_up), defect).logit
+
+
+def evidence_from(verdicts: Mapping[Defect, Verdict]) -> Evidence:
+    found = {defect: evidence_of(verdict, defect) for defect, verdict in verdicts.items()}
+    if not found.keys() >= set(Task.CRACK_SPALL.defects):
+        return Evidence(found)
+    crack, spall = Task.CRACK_SPALL.defects
+    return Evidence(found, crack_spall_probabilities(found[crack], found[spall], (verdicts[crack], verdicts[spall])))
+
+
+def load(manifest: Manifest, files: Mapping[str, bytes], threads: int) -> NetworkDetector:
+    fusions = {defect: Fusion.model_validate(manifest.parameters["fusion"][defect]) for defect in Defect}
+    return NetworkDetector(Networks(files, threads), fusions)

@@ -7,7 +7,10 @@ from pathlib import Path
 from typing import TypeAlias
 
 from wallscan.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo
+from wallscan.areas import Areas
+from wallscan.detectors.marked import marked_detector
 from wallscan.evidence import Evidence
+from wallscan.limits import Limits
 from wallscan.measure.blanking import blank_evidence
 from wallscan.measure.findings import describe_defect
 from wallscan.measure.marker import find_cards
@@ -29,28 +32,43 @@ class Inspector:
     def __init__(self, registry: Registry | None = None) -> None:
         self.registry = registry or Registry.load()
 
-    def inspect(self, photo: PhotoSource, options: Options = NO_OPTIONS) -> Inspection:
+    def inspect(
+        self, photo: PhotoSource, options: Options = NO_OPTIONS, training_areas: Areas | None = None
+    ) -> Inspection:
         """Look for all four defects. ``options.model`` replaces the default for the tasks that it serves."""
         served = self.registry.find(options.model).manifest.tasks if options.model else []
-        models = {task: self.registry.choose(task, options.model if task in served else None) for task in Task}
+        models = {
+            task: self._model(
+                task, options.model if task in served else None, training_areas if task is Task.EFFLORESCENCE else None
+            )
+            for task in Task
+        }
         answer, _ = _examine(_open(photo), models, options)
         return Inspection(**dict(answer), labels=[defect for defect, found in answer.defects.items() if found.present])
 
-    def classify(self, task: Task | str, photo: PhotoSource, options: Options = NO_OPTIONS) -> Classification:
-        """Give the photo one of the task's labels."""
+    def classify(
+        self, task: Task | str, photo: PhotoSource, options: Options = NO_OPTIONS, training_areas: Areas | None = None
+    ) -> Classification:
+        """Give the photo one of the task's labels. ``training_areas`` fits efflorescence to this photo alone."""
         task = Task(task)
-        models = {task: self.registry.choose(task, options.model)}
+        models = {task: self._model(task, options.model, training_areas)}
         answer, evidence = _examine(_open(photo), models, options)
         label = evidence[task].label(task)
         if label is Label.INTACT and not answer.quality.usable:
             label = Label.UNDETERMINED
         return Classification(**dict(answer), label=label, probabilities=evidence[task].probabilities(task))
 
+    def _model(self, task: Task, wanted: str | None, training_areas: Areas | None) -> Model:
+        model = self.registry.choose(task, wanted)
+        if training_areas is None:
+            return model
+        return Model(model.manifest, marked_detector(task, model.manifest, model.detector, training_areas))
+
 
 def _open(source: PhotoSource) -> Photo:
     if isinstance(source, Photo):
         return source
-    return decode_photo(source if isinstance(source, bytes) else Path(source).read_bytes())
+    return decode_photo(source if isinstance(source, bytes) else Limits().read(Path(source)))
 
 
 def _examine(photo: Photo, models: Mapping[Task, Model], options: Options) -> tuple[Answer, dict[Task, Evidence]]:
@@ -59,16 +77,15 @@ def _examine(photo: Photo, models: Mapping[Task, Model], options: Options) -> tu
     outlines = [card.outline_px for card in cards]
     calibration = calibrate(width, height, cards, options)
     evidence: dict[Task, Evidence] = {}
-    used = []
     for first, model in models.items():
         if first not in evidence:
             tasks = [task for task in models if models[task] is model]
             seen = model.detector.detect(photo.rgb, [defect for task in tasks for defect in task.defects])
             evidence |= dict.fromkeys(tasks, blank_evidence(seen, outlines, width, height) if cards else seen)
-            used.append(ModelRef(name=model.manifest.name, version=model.manifest.version))
+    used = dict.fromkeys((model.manifest.name, model.manifest.version) for model in models.values())
     answer = Answer(
         photo=PhotoInfo(width=width, height=height, sha256=photo.sha256),
-        models=used,
+        models=[ModelRef(name=name, version=version) for name, version in used],
         reference=options.reference,
         quality=assess_quality(photo.rgb),
         scale=calibration.scale,

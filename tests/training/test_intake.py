@@ -34,9 +34,13 @@ def test_the_network_goes_on_when_only_one_of_its_classes_is_rare(tmp_path, caps
     assert "expect no gain on spall" in capsys.readouterr().err
 
 
-def test_a_pixel_classifier_is_refused_photos_without_outlines(tmp_path):
-    with pytest.raises(BadDatasetError, match="efflorescence outlined: 0"):
-        load_dataset(class_folders(tmp_path, efflorescence=8, intact=8), method=METHODS["rgb-svm"])
+@pytest.mark.parametrize(
+    ("counts", "cause"),
+    [({"crack": 8, "intact": 8}, "with efflorescence: 0"), ({"efflorescence": 8}, "without efflor")],
+)
+def test_a_method_needs_photos_with_and_without_its_defect(tmp_path, counts, cause):
+    with pytest.raises(BadDatasetError, match=cause):
+        load_dataset(class_folders(tmp_path, **counts), method=METHODS["rgb-svm"])
 
 
 def test_labels_for_a_picture_of_other_proportions_are_not_used(tmp_path, capsys):

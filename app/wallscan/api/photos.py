@@ -31,10 +31,10 @@ def _described(answer: type[Answer], example: dict[str, Any], fields: dict[str, 
     return {"response_model": answer, "responses": {200: success}, "openapi_extra": describe_body(fields)}
 
 
-@router.post("/v1/inspect", **_described(Inspection, INSPECTION))
+@router.post("/v1/inspect", **_described(Inspection, INSPECTION, {AREAS_FIELD: AREAS_SCHEMA}))
 async def inspect(request: Request, options: QueryOptions, service: CurrentService) -> Response:
     """Find cracks, spalls, bugholes and efflorescence in one photo."""
-    return await _answer(request, options, service, service.inspector.inspect)
+    return await _answer(request, options, service, service.inspector.inspect, [AREAS_FIELD])
 
 
 @router.post("/v1/classify/{task}", **_described(Classification, CLASSIFICATION, {AREAS_FIELD: AREAS_SCHEMA}))

@@ -1,43 +1,36 @@
 """Count each class before a fit, and name those with too few examples."""
 
+from collections import Counter
 from collections.abc import Sequence
 
-from wallscan.training.dataset import Dataset, Sample
-from wallscan.training.methods import Method
+from wallscan.training.dataset import Dataset
 from wallscan.training.progress import say
 from wallscan.vocabulary import Defect
 
 MIN_TRAIN, MIN_VAL = 5, 1  # photos of a class
 
 
-def take_census(dataset: Dataset, method: Method) -> list[str]:
-    """Say the counts, and return the shortfalls that stop the fit."""
-    shortfalls, labelled = {}, []
-    for defect in method.defects:
-        train, val = (_count(side, defect, method.needs_masks) for side in (dataset.train, dataset.val))
-        if any(train + val):
-            labelled.append(defect)
-            say(f"{defect}: {train[0]} photos with and {train[1]} without in train; {val[0]} and {val[1]} in val.")
-        # Outside its mask, a damaged photo shows sound wall too.
-        shows_sound_wall = any(defect in sample.masked for sample in dataset.train)
-        kinds = [f"{defect} outlined" if method.needs_masks else f"{defect}", f"no {defect}"][: 2 - shows_sound_wall]
-        for kind, to_train, to_validate in zip(kinds, train, val, strict=False):
-            if to_train < MIN_TRAIN or to_validate < MIN_VAL:
-                shortfalls[defect] = (
-                    f"Too few photos with {kind}: {to_train} to train on and {to_validate} to validate on. "
-                    f"A class needs {MIN_TRAIN} and {MIN_VAL}, and near-duplicates stay on one side."
-                )
-                break
-    if method.needs_every_defect or len(shortfalls) == len(method.defects):
-        relevant = method.defects if method.needs_every_defect or not labelled else labelled
-        return [shortfalls[defect] for defect in relevant if defect in shortfalls]
-    for defect in labelled:
-        if defect in shortfalls:
-            say(f"{shortfalls[defect]} Going on, but expect no gain on {defect}.")
+def take_census(dataset: Dataset, defects: Sequence[Defect]) -> list[str]:
+    """Say the counts, and return the shortfalls that stop the fit. One defect with enough photos will do."""
+    samples = dataset.train + dataset.val
+    shown = [defect for defect in defects if any(sample.present.get(defect) for sample in samples)]
+    shortfalls = {defect: text for defect in shown or defects if (text := _shortfall(dataset, defect))}
+    if len(shortfalls) == len(shown or defects):
+        return list(shortfalls.values())
+    for defect, text in shortfalls.items():
+        say(f"{text} Going on, but expect no gain on {defect}.")
     return []
 
 
-def _count(samples: Sequence[Sample], defect: Defect, masked_only: bool) -> tuple[int, int]:
-    known = [each for each in samples if defect in each.present]
-    damaged = sum(each.present[defect] and (defect in each.masked or not masked_only) for each in known)
-    return damaged, sum(not each.present[defect] for each in known)
+def _shortfall(dataset: Dataset, defect: Defect) -> str | None:
+    train, val = (Counter(sample.present.get(defect) for sample in side) for side in (dataset.train, dataset.val))
+    say(f"{defect}: {train[True]} with and {train[False]} without in train, {val[True]} and {val[False]} in val.")
+    # Outside its mask, a damaged photo shows sound wall too.
+    is_outlined = sum(defect in sample.masked for sample in dataset.train) >= MIN_TRAIN
+    for present in (True,) if is_outlined else (True, False):
+        if train[present] < MIN_TRAIN or val[present] < MIN_VAL:
+            return (
+                f"Too few photos {'with' if present else 'without'} {defect}: {train[present]} to train on and "
+                f"{val[present]} to validate on, where a class needs {MIN_TRAIN} and {MIN_VAL}."
+            )
+    return None

@@ -49,7 +49,7 @@ def load_dataset(
     )
     dataset = _without(dataset, leave_out)
     if method:
-        faults += take_census(dataset, method)
+        faults += take_census(dataset, method.defects)
     if not faults and not dataset.train + dataset.val + dataset.test:
         faults.append(f"No photo in {root} is labelled with a defect that wallscan knows.")
     if faults:

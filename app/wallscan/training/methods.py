@@ -14,8 +14,6 @@ from wallscan.vocabulary import Defect, Task
 class Method:
     module: str  # below wallscan.training; imported late, as the network's needs torch
     defects: tuple[Defect, ...]
-    needs_masks: bool = False
-    needs_every_defect: bool = True
 
     def trainer(self) -> Callable[[Dataset, Job], Fitted]:
         try:
@@ -26,10 +24,10 @@ class Method:
 
 
 _STEERABLE = Method("papers.steerable", Task.CRACK_SPALL.defects)
-_COLOUR = Method("papers.colour", Task.EFFLORESCENCE.defects, needs_masks=True)
+_COLOUR = Method("papers.colour", Task.EFFLORESCENCE.defects)
 
 METHODS = {
-    "wallnet": Method("network.fit", tuple(Defect), needs_every_defect=False),
+    "wallnet": Method("network.fit", tuple(Defect)),
     "steerable-lssvm": _STEERABLE,
     "steerable-svm": _STEERABLE,
     "gabor-ensemble": Method("papers.gabor", Task.BUGHOLE.defects),

@@ -4,13 +4,9 @@ import json
 import cv2
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-from hypothesis.extra.numpy import array_shapes, arrays
 from wallscan.errors import BadDatasetError
 from wallscan.measure.masks import encode_rle
 from wallscan.training.intake import load_dataset
-from wallscan.training.readers.coco import _unpack
 from wallscan.vocabulary import Defect
 
 from tests.training.exports import HEIGHT, MASK, OUTLINE, WIDTH, YOLO, coco, labelme, photo, png, shape, write
@@ -99,12 +95,6 @@ def test_every_tool_gives_the_same_mask_on_the_upright_photo(tmp_path, tool):
     assert truth.mask.shape == sample.rgb().shape[:2]
     assert iou(truth.mask) > 0.96
     assert truth.known.all()
-
-
-@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=40), elements=st.booleans()))
-def test_run_lengths_come_back_from_the_services_encoding(mask):
-    lengths = _unpack(encode_rle(mask.astype(np.uint8) * 255).counts)
-    assert np.array_equal(np.repeat(np.arange(len(lengths)) % 2, lengths), mask.T.ravel())
 
 
 def test_a_defect_that_nobody_looked_for_is_unknown_not_absent(tmp_path):

@@ -33,7 +33,12 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = root
         self.files: list[Path] = []
+        visited = set()
         for parent, folders, names in os.walk(root, followlinks=True):
+            if (real := Path(parent).resolve()) in visited:  # a link may lead in a circle
+                folders.clear()
+                continue
+            visited.add(real)
             folders[:] = sorted(name for name in folders if not name.startswith((".", "__MACOSX", "@eaDir")))
             self.files += [Path(parent, name) for name in sorted(names) if not name.startswith(".")]
         self.pictures = self.ending(*PHOTO_SUFFIXES)

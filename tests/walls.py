@@ -2,14 +2,15 @@
 
 import cv2
 import numpy as np
-
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.inspector import Inspector
 from wallscan.manifest import Manifest
+from wallscan.measure import marker
 from wallscan.registry import Model, Registry
 from wallscan.vocabulary import Defect, Label, Task
 
 SUPERSAMPLING = 8
+CARD_PX_PER_MM = 6
 
 
 def concrete(width, height, rng):
@@ -34,12 +35,14 @@ class Wall:
         line = np.asarray(points, float)
         along = np.gradient(line, axis=0)
         across = along[:, ::-1] * (1, -1) / np.linalg.norm(along, axis=1, keepdims=True) * width_px / 2
-        self._paint(np.vstack([line + across, (line - across)[::-1]]), 165 * (1 - darkness))
+        self._paint(
+            np.vstack([line + across, (line - across)[::-1]]), self.surface[::8, ::8].mean((0, 1)) * (1 - darkness)
+        )
         cv2.polylines(self.masks[Defect.CRACK], [np.int32(line.round())], False, 255, max(6, round(width_px) + 2))
         return self
 
     def bughole(self, centre, diameter_px=12.0):
-        return self._blob(Defect.BUGHOLE, centre, diameter_px, 0, 50)
+        return self._blob(Defect.BUGHOLE, centre, diameter_px, 0, self.surface[::32, ::32].mean() * 0.3)
 
     def spall(self, centre, diameter_px=120.0):
         return self._blob(Defect.SPALL, centre, diameter_px, 0.12, (118, 104, 88), roughness=22)
@@ -47,9 +50,42 @@ class Wall:
     def efflorescence(self, centre, diameter_px=120.0):
         return self._blob(Defect.EFFLORESCENCE, centre, diameter_px, 0.15, 236, roughness=6)
 
-    def rgb(self, blur_px=0.7, noise=1.5):
-        """The wall as a camera sees it."""
-        seen = cv2.GaussianBlur(self.surface, (0, 0), blur_px)
+    def card(self, centre, mm_per_px, turn_deg=0, picture=None, picture_px_per_mm=CARD_PX_PER_MM):
+        """Stick on the cut-out marker card, or a grey ``picture`` of a printed page."""
+        picture = card_picture() if picture is None else picture
+        shrink = 1 / (mm_per_px * picture_px_per_mm)
+        middle = (np.array(picture.shape[::-1]) - 1) / 2
+        move = cv2.getRotationMatrix2D(middle, turn_deg, shrink)
+        move[:, 2] += centre - middle
+        ink = cv2.GaussianBlur(25 + 0.82 * picture.astype(np.float32), (0, 0), 0.4 / shrink)
+        ink, cover = (cv2.warpAffine(layer, move, self.surface.shape[1::-1]) for layer in (ink, np.ones_like(ink)))
+        self.surface = self.surface * (1 - cover[..., None]) + ink[..., None]
+        return self
+
+    def tilt(self, tilt_deg, axis_deg=90):
+        """Look at the wall from off square through a phone's lens. ``to_photo`` takes old pixels to new ones."""
+        height, width = self.surface.shape[:2]
+        focal_px = 0.75 * max(width, height)
+        axis = np.array([np.cos(np.radians(axis_deg)), np.sin(np.radians(axis_deg)), 0])
+        pose = cv2.Rodrigues(np.radians(tilt_deg) * axis)[0]
+        pose[:, 2] = 0, 0, focal_px
+        camera = np.array([[focal_px, 0, width / 2], [0, focal_px, height / 2], [0, 0, 1]])
+        self.to_photo = camera @ pose @ [[1, 0, -width / 2], [0, 1, -height / 2], [0, 0, 1]]
+        self.surface = cv2.warpPerspective(
+            self.surface, self.to_photo, (width, height), borderMode=cv2.BORDER_CONSTANT, borderValue=(165, 165, 160)
+        )
+        self.masks = {
+            name: cv2.warpPerspective(mask, self.to_photo, (width, height)) for name, mask in self.masks.items()
+        }
+        return self
+
+    def rgb(self, blur_px=0.7, noise=1.5, phone=False):
+        """The wall as a camera sees it. A ``phone`` blurs light rather than sRGB levels, and then sharpens."""
+        if phone:
+            seen = cv2.GaussianBlur(self.surface.clip(0) ** 2.2, (0, 0), blur_px) ** (1 / 2.2)
+            seen += 0.6 * (seen - cv2.GaussianBlur(seen, (0, 0), 1.2))
+        else:
+            seen = cv2.GaussianBlur(self.surface, (0, 0), blur_px)
         seen += noise * self.rng.standard_normal((*seen.shape[:2], 1), np.float32)
         return seen.clip(0, 255).round().astype(np.uint8)
 
@@ -83,6 +119,25 @@ class Wall:
             paint = paint + cv2.GaussianBlur(self.rng.normal(0, 5 * roughness, cover.shape), (0, 0), 1.5)[..., None]
         self.surface[window] += cover[..., None] * (paint - self.surface[window])
         return window, cover
+
+
+def meander(start, angle_deg, length_px, rng, sway=0.35):
+    """Points of a wandering line, exactly ``length_px`` long; 90 degrees is up."""
+    steps = round(length_px / 2)
+    travelled = np.arange(steps) * 2
+    waves = sum(np.sin(2 * np.pi * travelled / period + rng.uniform(0, 7)) for period in (67, 131, 290))
+    headings = np.radians(angle_deg) + sway * waves / 1.5
+    moves = np.column_stack([np.cos(headings), -np.sin(headings)]) * length_px / steps
+    return np.cumsum(np.vstack([start, moves]), axis=0)
+
+
+def card_picture():
+    picture = np.full(np.multiply(marker.CARD_MM[::-1], CARD_PX_PER_MM), 255, np.uint8)
+    side = marker.MARKER_MM * CARD_PX_PER_MM
+    for marker_id, centre in marker.CARD_MARKERS.items():
+        x, y = np.int32((np.add(centre, np.divide(marker.CARD_MM, 2))) * CARD_PX_PER_MM - side / 2)
+        picture[y : y + side, x : x + side] = marker.marker_cells(marker_id).repeat(side // 6, 0).repeat(side // 6, 1)
+    return picture
 
 
 def encode(rgb, suffix=".png", *settings):

@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from wallscan.api import models, operations, photos
+from wallscan.api import models, operations, photos, reports
 from wallscan.api.access import REQUEST_ID, AccessLog
 from wallscan.api.keys import require_key
 from wallscan.api.problems import answer_with_problems
@@ -37,7 +37,7 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.service = service
-    for router in (photos.router, models.router):
+    for router in (photos.router, reports.router, models.router):
         app.include_router(router, dependencies=[Depends(require_key)])
     app.include_router(operations.router)
     answer_with_problems(app)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wallscan.cli import evaluate, inspect, models, serve, survey, train
+from wallscan.cli import evaluate, inspect, marker, models, report, serve, survey, train
 from wallscan.errors import WallscanError
 
 app = typer.Typer(
@@ -17,6 +17,8 @@ app = typer.Typer(
 app.add_typer(serve.app)
 app.add_typer(inspect.app)
 app.add_typer(survey.app)
+app.add_typer(report.app)
+app.add_typer(marker.app)
 app.add_typer(train.app)
 app.add_typer(evaluate.app)
 app.add_typer(models.app)

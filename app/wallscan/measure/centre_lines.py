@@ -1,5 +1,6 @@
 """The centre lines of crack masks, as runs of evenly spaced stations."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,9 @@ from wallscan.measure.shapes import Shape
 
 CELLS_ACROSS = 2.5  # thinning costs by the area, so it runs on the coarsest grid that keeps the shape
 SPUR_RADII = 3  # a shorter branch is a bump in the mask's outline
+# A short piece that fills its rectangle is straight and needs no thinning; crazing gives thousands of them.
+STUB_PX, STUB_FILL = 48, 0.75
+_STUB_STATIONS = np.linspace(-1, 1, 7)[:, None]
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,12 @@ def trace_centre_lines(shapes: Sequence[Shape], most_stations: int) -> CentreLin
 
 def _trace(shape: Shape) -> list[Array]:
     """Lines of ``(x, y, radius)`` in photo pixels."""
+    centre, sides, angle_deg = cv2.minAreaRect(shape.outline)
+    if max(sides) < STUB_PX and shape.area_px > STUB_FILL * (sides[0] + 1) * (sides[1] + 1):
+        heading = math.radians(angle_deg + 90 * (sides[1] > sides[0]))
+        half_px = abs(sides[0] - sides[1]) / 2
+        axis = half_px * math.cos(heading), half_px * math.sin(heading), 0
+        return [_STUB_STATIONS * axis + (*centre, min(sides) / 2 + 0.5)]
     rings = [shape.outline, *shape.holes]
     width_px = 2 * shape.area_px / (sum(cv2.arcLength(ring, True) for ring in rings) + 4)
     cell_px = max(1.0, min(width_px / CELLS_ACROSS, max(4, width_px / 8)))
@@ -49,7 +59,7 @@ def _trace(shape: Shape) -> list[Array]:
     depths = cv2.distanceTransform(grid, cv2.DIST_L1, 3, dstType=cv2.CV_8U).ravel()
     skeleton = skeletonize(grid.view(bool))  # type: ignore[no-untyped-call]
     skeleton.flat[depths.argmax()] |= not skeleton.any()
-    lines = []
+    lines: list[Array] = []
     for cells in map(np.array, _branches(skeleton)):
         if not lines or len(cells) > SPUR_RADII * (int(depths[cells[0]]) + 1):
             rows, columns = np.divmod(cells, grid.shape[1])
@@ -63,7 +73,8 @@ def _branches(skeleton: Mask) -> list[list[int]]:
     cells = np.flatnonzero(skeleton).tolist()
     far_end = next(reversed(_spread(cells, cells[0], skeleton.shape[1])))
     parents = _spread(cells, far_end, skeleton.shape[1])
-    paths, taken = [], {far_end}
+    paths: list[list[int]] = []
+    taken = {far_end}
     for tip in reversed(parents):
         path = [tip]
         while path[-1] not in taken:

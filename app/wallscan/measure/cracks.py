@@ -20,7 +20,7 @@ RESOLVED_PX = 0.8  # a finer crack gets a bound, not a width
 DIAGONAL_DEG = (22.5, 67.5)
 
 # The 90% uncertainty: the estimate's own spread, plus what rough edges and the camera's processing add.
-SPREADS, FLOOR_PX, FLOOR_SHARE = 1.65, 0.3, 0.05
+SPREADS, FLOOR_PX, FLOOR_SHARE = 1.65, 0.7, 0.04
 
 
 def measure_cracks(rgb: RgbImage, shapes: Sequence[Shape], plane: WallPlane | None) -> dict[str, Any]:
@@ -31,14 +31,14 @@ def measure_cracks(rgb: RgbImage, shapes: Sequence[Shape], plane: WallPlane | No
     tangents = runs.tangents(points, 2)
     reach_px = span_px + 5
     profiles = sample_profiles(rgb, points, _normals(tangents), ACROSS * reach_px[:, None])
-    dips = find_dips(sum(profiles[row] for row in runs.neighbours(1)) / 3, reach_px, span_px / 2 + 1)
+    dips = find_dips(profiles[runs.neighbours(1)].mean(0), reach_px, span_px / 2 + 1)
     widths_px, spreads_px = true_widths(dips)
     doubts_px = np.hypot(SPREADS * spreads_px, FLOOR_PX + FLOOR_SHARE * widths_px)
 
     cracks = Runs(np.bincount(lines.owners, runs.sizes).astype(int))
     # Where a model has bridged a gap there is nothing to measure; a crack with no clear station uses them all.
     weights = dips.clear + 1e-9
-    polylines = _polylines(_extend(rgb, lines, points, tangents, dips), runs)
+    polylines = _polylines(_extend(rgb, lines, points, dips), runs)
     fields = _courses(polylines, lines.owners, points, cracks)
     unit_sizes = {"px": (np.ones(len(points)), np.zeros(len(points)), WallPlane.square_on(1))}
     if plane:
@@ -46,11 +46,12 @@ def measure_cracks(rgb: RgbImage, shapes: Sequence[Shape], plane: WallPlane | No
         unit_sizes["mm"] = (mm_across, plane.relative_error(points), plane)
 
     # The greatest width must hold for a stretch, or every pit and junction would set it.
-    lasting_px = runs.median(widths_px * weights, 3)
+    lasting_px = runs.median((widths_px - spreads_px / 2) * weights, 4)
     order = np.lexsort((lasting_px * unit_sizes["mm" if plane else "px"][0], lines.owners.repeat(runs.sizes)))
     widest = order[cracks.lasts]
     greatest_px = np.maximum(lasting_px[widest], _mean(widths_px, weights, cracks))
-    greatest_doubt_px = runs.median(doubts_px, 3)[widest] + FLOOR_SHARE * greatest_px
+    roughness_px = runs.median(widths_px, 1)[runs.neighbours(8)[:, widest]].std(0)
+    greatest_doubt_px = np.hypot(runs.median(doubts_px, 3)[widest], SPREADS * roughness_px)
     fields["max_width_xy"] = points[widest].round(1)
     for unit, (size, error, mapping) in unit_sizes.items():
         greatest = greatest_px * size[widest]
@@ -72,13 +73,13 @@ def _normals(tangents: Array) -> Array:
 
 
 def _mean(values: Array, weights: Array, cracks: Runs) -> Array:
-    return np.add.reduceat(values * weights, cracks.firsts) / np.add.reduceat(weights, cracks.firsts)  # type: ignore[no-any-return]
+    return np.add.reduceat(values * weights, cracks.firsts) / np.add.reduceat(weights, cracks.firsts)
 
 
 def _snap(rgb: RgbImage, lines: CentreLines) -> tuple[Array, Array]:
     """Move the stations from the middle of the mask to the middle of the dark line; also give its rough width."""
     runs = lines.runs
-    normals = _normals(runs.tangents(lines.points, 2))
+    normals = _normals(runs.tangents(lines.points, 3))
     radii_px = runs.median(lines.radii_px, 2)
     reach_px = 2.2 * radii_px + 7
     profiles = sample_profiles(rgb, lines.points, normals, ACROSS * reach_px[:, None])
@@ -90,11 +91,11 @@ def _snap(rgb: RgbImage, lines: CentreLines) -> tuple[Array, Array]:
     return points, runs.median(np.where(dips.clear, dips.span_px, radii_px), 3)
 
 
-def _extend(rgb: RgbImage, lines: CentreLines, points: Array, tangents: Array, dips: Dips) -> Array:
+def _extend(rgb: RgbImage, lines: CentreLines, points: Array, dips: Dips) -> Array:
     """Thinning stops short of a crack's tips, so follow each tip for as long as the photo stays dark."""
     runs = lines.runs
     tips = np.concatenate([runs.firsts[lines.free_starts], runs.lasts])
-    outward = tangents[tips] * np.where(np.arange(len(tips)) < lines.free_starts.sum(), -1, 1)[:, None]
+    outward = runs.tangents(points, 4)[tips] * np.where(np.arange(len(tips)) < lines.free_starts.sum(), -1, 1)[:, None]
     step_px = (1.5 * runs.median(lines.radii_px, 3)[tips] + 2) / 16
     profiles = sample_profiles(rgb, points[tips], outward, step_px[:, None] * np.arange(17))
     steps, _ = first_rise(profiles, np.zeros(len(tips)), runs.median(dips.half_level, 2)[tips])

@@ -71,7 +71,7 @@ def _find_markers(rgb: RgbImage) -> list[tuple[int, Array]]:
         return []
     return [
         (list(MARKERS)[index], _refine(rgb, (quad.reshape(4, 2) + 0.5) / shrink - 0.5, shrink))
-        for index, quad in zip(indices.ravel(), corners, strict=True)
+        for index, quad in zip(indices.ravel().tolist(), corners, strict=True)
     ]
 
 

@@ -68,4 +68,4 @@ def _extents(corners: Array, runs: Runs) -> Array:
 def _ring_areas(corners: Array, runs: Runs) -> Array:
     """The shoelace formula. Measured from each ring's first corner, the closing edge adds nothing."""
     x, y = (corners - corners[runs.firsts].repeat(runs.sizes, axis=0)).T
-    return np.abs(np.add.reduceat(x * np.roll(y, -1) - y * np.roll(x, -1), runs.firsts)) / 2  # type: ignore[no-any-return]
+    return np.abs(np.add.reduceat(x * np.roll(y, -1) - y * np.roll(x, -1), runs.firsts)) / 2

@@ -42,7 +42,7 @@ class WallPlane:
 
     def jacobian(self, point: Array) -> Array:
         """The 2x2 map from small steps at one point to millimetres."""
-        return (self.to_mm(point + np.eye(2) / 2) - self.to_mm(point - np.eye(2) / 2)).T  # type: ignore[no-any-return]
+        return (self.to_mm(point + np.eye(2) / 2) - self.to_mm(point - np.eye(2) / 2)).T
 
     def relative_error(self, points: Array) -> Array:
         return self.error + self.error_per_px * np.hypot(*(points - self.anchor_px).T)  # type: ignore[no-any-return]

@@ -25,15 +25,14 @@ class Runs:
     def neighbours(self, reach: int) -> Array:
         """``(2 * reach + 1, stations)`` indices of those before and after; a line's ends repeat."""
         shifted = np.arange(self.sizes.sum()) + np.arange(-reach, reach + 1)[:, None]
-        return shifted.clip(self.firsts.repeat(self.sizes), self.lasts.repeat(self.sizes))
+        return shifted.clip(self.firsts.repeat(self.sizes), self.lasts.repeat(self.sizes))  # type: ignore[no-any-return]
 
     def median(self, values: Array, reach: int) -> Array:
         """A running median. The window slides inward at a line's ends, so that an odd end is outvoted too."""
         window = self.neighbours(reach)
-        inward = reach - (window[reach] - window[0]), reach - (window[-1] - window[reach])
-        return np.sort(values[window], axis=0)[reach][
-            (window[reach] + inward[0] - inward[1]).clip(window[0], window[-1])
-        ]
+        before, here, after = window[[0, reach, -1]]
+        centres = before + after - here
+        return np.sort(values[window], axis=0)[reach][centres]  # type: ignore[no-any-return]
 
     def smooth(self, points: Array, reach: int) -> Array:
         """A running mean whose window narrows towards the ends, which therefore stay in place."""

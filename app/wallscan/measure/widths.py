@@ -22,6 +22,8 @@ MIN_BALANCE = 0.4  # the shallower side's depth over the deeper one's; less is a
 DARKNESS, DARKNESS_SPREAD = 0.76, 0.11  # of a crack's inside against the wall, in sRGB levels
 BLUR_PX, LOG_BLUR_SPREAD = 1.0, 0.4
 LOG_STEEPNESS_SPREAD = 0.12
+# A lens blurs both sides alike, so a side that is softer by more than noise explains is partly a cast shadow.
+UNEVEN_SIDES, SHADOW_SHARE = 0.25, 0.3  # the share is set on the gauge of benchmarks/measurement_real.py
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class Dips:
     span_px: Array  # at half depth
     depth: Array  # as a share of the wall's brightness
     steepness: Array  # the sides' slope times span over depth: 1.4 for a pure blur, more for a flat bottom
+    shadow_px: Array  # how much longer the softer side takes to rise than the sharper one
     half_level: Array
     clear: Array
 
@@ -48,11 +51,13 @@ def find_dips(profiles: Array, reach_px: Array, search_px: Array) -> Dips:
     wall = np.maximum((left_wall + right_wall) / 2, 1)
     drop = np.maximum(wall - floor, 0.1)
     balanced = np.minimum(left_wall, right_wall) - floor > MIN_BALANCE * (np.maximum(left_wall, right_wall) - floor)
+    sharp, soft = (drop / np.maximum(pick(left_rise, right_rise), 1e-3) for pick in (np.maximum, np.minimum))
     return Dips(
         centre_px=(right - left) / 2 * step_px,
         span_px=span * step_px,
         depth=drop / wall,
         steepness=np.maximum((left_rise + right_rise) / 2 * span / drop, 1),
+        shadow_px=(soft - (1 + UNEVEN_SIDES) * sharp).clip(0, span) * step_px,
         half_level=wall - drop / 2,
         clear=(left_rise > 0) & (right_rise > 0) & balanced & (drop / wall > MIN_DEPTH),
     )
@@ -86,7 +91,9 @@ def true_widths(dips: Dips) -> tuple[Array, Array]:
     )
     shares, total = _WIDTHS / _SPANS, weights.sum(1) + 1e-30
     mean, mean_square = weights @ shares / total, weights @ shares**2 / total
-    return dips.span_px * mean, dips.span_px * np.sqrt((mean_square - mean**2).clip(0))
+    shadow_px = SHADOW_SHARE * dips.shadow_px
+    spread_px = dips.span_px * np.sqrt((mean_square - mean**2).clip(0))
+    return (dips.span_px - shadow_px) * mean, np.hypot(spread_px, shadow_px)
 
 
 def _likelihood(deviations: Array) -> Array:

@@ -1,0 +1,96 @@
+import cv2
+import numpy as np
+import pytest
+from wallscan.options import Options
+from wallscan.vocabulary import Defect
+
+from tests.walls import Wall, meander
+
+
+def measure(wall, blur_px=0.7, **options):
+    return wall.inspector().inspect(wall.jpeg(blur_px=blur_px), Options(**options)).defects[Defect.CRACK].regions
+
+
+@pytest.mark.parametrize("blur_px", [0.6, 1.1])
+@pytest.mark.parametrize(
+    ("width_px", "angle_deg"), [(1, 20), (1.7, 45), (3, 90), (5.5, 0), (11, 60), (20, 33), (50, 5)]
+)
+def test_width_and_length_are_those_drawn(width_px, angle_deg, blur_px):
+    wall = Wall(520, 520)
+    (crack,) = measure(wall.crack(meander((80, 440), angle_deg, 360, wall.rng, sway=0.2), width_px), blur_px)
+    assert crack.mean_width_px == pytest.approx(width_px, abs=0.3, rel=0.07)
+    assert abs(crack.max_width_px - width_px) < crack.max_width_uncertainty_px < 1.3 + 0.06 * width_px
+    assert crack.length_px == pytest.approx(360, rel=0.03)
+    assert crack.width_under_px is None
+
+
+def test_width_comes_from_the_photo_however_wide_and_off_centre_the_mask_is():
+    wall = Wall(300, 200).crack([(20, 100), (280, 100)], 2.5)
+    wall.masks[Defect.CRACK] = cv2.line(np.zeros((200, 300), np.uint8), (24, 103), (276, 103), 255, 17)
+    (crack,) = measure(wall)
+    assert crack.mean_width_px == pytest.approx(2.5, abs=0.25)
+    assert np.abs(np.array(crack.centre_lines[0])[:, 1] - 100).max() < 1
+
+
+def test_the_greatest_width_is_found_where_the_crack_opens():
+    wall = Wall(400, 200).crack([(20, 100), (380, 100)], 2).crack([(250, 100), (310, 100)], 6)
+    (crack,) = measure(wall, mm_per_px=0.1)
+    assert crack.max_width_mm == pytest.approx(0.6, abs=0.04)
+    assert crack.mean_width_mm == pytest.approx((300 * 0.2 + 60 * 0.6) / 360, abs=0.04)
+    assert 250 < crack.max_width_xy[0] < 310
+    assert crack.length_mm == pytest.approx(36, rel=0.03)
+
+
+def test_branches_and_loops_add_their_length_and_junctions_add_no_width():
+    wall = Wall(400, 400)
+    for place in (130, 270):
+        wall.crack([(30, place), (370, place)], 4).crack([(place, 30), (place, 370)], 4)
+    (crack,) = measure(wall)
+    assert crack.length_px == pytest.approx(4 * 340, rel=0.03)
+    assert crack.max_width_px == pytest.approx(4, abs=0.4)
+    assert len(crack.holes) == 1
+
+
+def test_a_short_crack_is_measured_too():
+    (crack,) = measure(Wall(100, 100).crack([(35, 60), (59, 42)], 3))
+    assert (crack.length_px, crack.mean_width_px) == (pytest.approx(30, abs=1.5), pytest.approx(3, abs=0.3))
+
+
+@pytest.mark.parametrize(
+    ("angle_deg", "direction"), [(5, "transverse"), (40, "diagonal"), (85, "longitudinal"), (140, "diagonal")]
+)
+def test_direction_is_counted_anticlockwise_from_the_right(angle_deg, direction):
+    wall = Wall(400, 400)
+    (crack,) = measure(wall.crack(meander((200, 200), angle_deg, 170, wall.rng, sway=0)))
+    assert (crack.angle_deg, crack.direction) == (pytest.approx(angle_deg, abs=1), direction)
+
+
+def test_a_crack_too_fine_to_resolve_gets_a_bound_above_its_width():
+    (crack,) = measure(Wall(300, 200).crack([(20, 60), (280, 140)], 0.4), mm_per_px=0.5)
+    assert 0.2 < crack.width_under_mm < 1
+    assert crack.rating.classes == ["0", "1"] and "under" in crack.rating.basis
+
+
+def test_without_a_scale_there_are_no_millimetres_and_no_rating():
+    (crack,) = measure(Wall(200, 200).crack([(20, 20), (180, 180)]))
+    assert not [name for name in crack.model_dump(exclude_none=True) if "mm" in name or name == "rating"]
+
+
+def test_a_panorama_longer_than_opencv_can_remap_is_measured():
+    strip = Wall(300, 64).crack([(20, 30), (280, 34)], 4)
+    wall = Wall(34_000, 64, texture=np.full((64, 34_000, 3), 165))
+    wall.surface[:, -300:], wall.masks[Defect.CRACK][:, -300:] = strip.surface, strip.masks[Defect.CRACK]
+    assert measure(wall)[0].mean_width_px == pytest.approx(4, abs=0.3)
+
+
+def test_a_real_crack_measures_the_same_at_full_half_and_quarter_size(shared):
+    from benchmarks.measurement_real import SLAB_CRACKS, cracks_in, largest_piece
+
+    rgb = cv2.imread(str(shared / "large" / "gauge-card.jpg"), cv2.IMREAD_COLOR_RGB)[SLAB_CRACKS[0]]
+    cracks = []
+    for shrink in (1, 2, 4):
+        small = cv2.resize(rgb, None, fx=1 / shrink, fy=1 / shrink, interpolation=cv2.INTER_AREA)
+        cracks += cracks_in(small, largest_piece(cv2.erode(small[..., 0], None) < 90), 0.12 * shrink)
+    for crack in cracks[1:]:
+        assert crack.mean_width_mm == pytest.approx(cracks[0].mean_width_mm, abs=crack.mean_width_uncertainty_mm)
+        assert crack.max_width_mm == pytest.approx(cracks[0].max_width_mm, abs=crack.max_width_uncertainty_mm)

@@ -1,0 +1,98 @@
+import base64
+
+import cv2
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from wallscan.errors import BadOptionError, UnknownModelError
+from wallscan.inspector import Inspector
+from wallscan.options import Options
+from wallscan.photo import Photo, decode_photo
+from wallscan.registry import Registry
+from wallscan.vocabulary import Defect, Task
+
+from tests.walls import Wall, damaged_wall, encode, inspector_of, model_of
+
+WALL = damaged_wall()
+PHOTO = WALL.jpeg()
+
+
+def mask_of(found):
+    return cv2.imdecode(np.frombuffer(base64.b64decode(found.mask_png), np.uint8), cv2.IMREAD_UNCHANGED)
+
+
+def test_a_photo_its_bytes_and_its_path_give_the_same_answer(tmp_path):
+    (path := tmp_path / "wall.jpg").write_bytes(PHOTO)
+    answers = [WALL.inspector().inspect(photo) for photo in (PHOTO, decode_photo(PHOTO), path, str(path))]
+    assert answers[0].labels == list(Defect)
+    assert all(answer == answers[0] for answer in answers)
+
+
+def test_each_model_runs_once_and_a_named_one_replaces_only_its_tasks():
+    everything, voids = model_of(WALL.masks, "wallnet"), model_of({}, "voids", [Task.BUGHOLE])
+    answer = Inspector(Registry([everything, voids])).inspect(PHOTO, Options(model="voids"))
+    assert (everything.detector.calls, voids.detector.calls) == (1, 1)
+    assert [model.name for model in answer.models] == ["wallnet", "voids"]
+    assert answer.labels == [Defect.CRACK, Defect.SPALL, Defect.EFFLORESCENCE]
+
+
+def test_a_model_that_is_unknown_or_for_another_task_is_refused():
+    inspector = Inspector(Registry([model_of({}, "wallnet"), model_of({}, "voids", [Task.BUGHOLE])]))
+    with pytest.raises(UnknownModelError):
+        inspector.inspect(PHOTO, Options(model="nothing"))
+    with pytest.raises(BadOptionError):
+        inspector.classify(Task.EFFLORESCENCE, PHOTO, Options(model="voids"))
+
+
+@pytest.mark.parametrize("task", list(Task))
+def test_a_wall_that_cannot_be_seen_is_never_intact(task):
+    rgb = Wall().rgb()
+    assert inspector_of({}).classify(task, encode(rgb)).label == "intact"
+    dark = inspector_of({}).classify(task, encode(rgb // 12))
+    assert (dark.label, dark.quality.usable) == ("undetermined", False)
+
+
+@given(st.integers(0, 2**32), st.integers(1, 90), st.integers(1, 90), st.integers(128, 255), st.booleans())
+def test_the_parts_of_an_answer_agree_for_any_heat(seed, rows, columns, peak, scaled):
+    rng = np.random.default_rng(seed)
+    heat = rng.integers(0, peak, (rows, columns), np.uint8)
+    heat[rng.integers(rows), rng.integers(columns)] = peak
+    photo = Photo(rng.integers(0, 256, (70, 100, 3), np.uint8), "0")
+    options = Options(mask="png", overlay=True, mm_per_px=0.3 if scaled else None)
+    answer = inspector_of(dict.fromkeys(Defect, heat)).inspect(photo, options)
+    enlarged = cv2.resize(heat, (100, 70)) >= 128
+    for found in answer.defects.values():
+        mask = mask_of(found)
+        assert set(np.unique(mask)) <= {0, 255}
+        assert (mask[enlarged] == 255).all() and np.count_nonzero(mask) <= enlarged.sum() + 1
+        assert found.present and found.count == len(found.regions) == cv2.connectedComponents(mask)[0] - 1 > 0
+        assert sum(region.area_px for region in found.regions) == np.count_nonzero(mask)
+        assert found.area_ratio == pytest.approx(np.mean(mask > 0))
+        assert len({region.id for region in found.regions}) == found.count
+        assert (found.rating is not None) == scaled
+    assert type(answer).model_validate_json(answer.model_dump_json()) == answer  # NaN would come back as None
+
+
+def test_an_absent_defect_has_an_empty_mask_of_the_photos_size():
+    found = inspector_of({}).inspect(PHOTO, Options(mask="png")).defects[Defect.SPALL]
+    assert (found.present, found.regions, found.area_ratio) == (False, [], 0)
+    assert mask_of(found).shape == (480, 640) and not mask_of(found).any()
+
+
+def test_a_findings_id_depends_on_the_photo_and_not_on_the_options_or_other_findings():
+    def crack_id(inspector, photo, **options):
+        return inspector.inspect(photo, Options(**options)).defects[Defect.CRACK].regions[0].id
+
+    only_crack = inspector_of({Defect.CRACK: WALL.masks[Defect.CRACK]})
+    assert crack_id(WALL.inspector(), PHOTO) == crack_id(only_crack, PHOTO, mm_per_px=0.2, reference="a")
+    assert crack_id(only_crack, PHOTO) != crack_id(only_crack, WALL.jpeg(80))
+
+
+def test_severity_puts_wide_cracks_first_and_an_unseen_wall_before_a_sound_one():
+    walls = [Wall(200, 200).crack([(20, 20), (180, 180)], width) for width in (9, 2)]
+    walls += [Wall(200, 200).bughole((99, 99))]
+    answers = [wall.inspector().inspect(wall.jpeg()) for wall in walls]
+    answers += [inspector_of({}).inspect(encode(Wall().rgb() // dimming)) for dimming in (12, 1)]
+    severities = [answer.severity for answer in answers]
+    assert severities == sorted(set(severities), reverse=True) and severities[-1] == 0

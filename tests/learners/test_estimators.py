@@ -1,6 +1,5 @@
 import pytest
 from sklearn.utils.estimator_checks import check_estimator
-
 from wallscan.learners.max_likelihood import MaximumLikelihood
 from wallscan.learners.svm import LSSVM, SVM
 from wallscan.learners.voting import CumulativeVotingSelector, VotingEnsemble

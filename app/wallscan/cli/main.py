@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wallscan.cli import evaluate, inspect, marker, models, report, serve, survey, train
+from wallscan.cli import evaluate, inspect, marker, models, report, reproduce, serve, survey, train
 from wallscan.errors import WallscanError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ app.add_typer(marker.app)
 app.add_typer(train.app)
 app.add_typer(evaluate.app)
 app.add_typer(models.app)
+app.add_typer(reproduce.app)
 
 
 def main() -> None:

@@ -7,7 +7,7 @@ from functools import partial
 import cv2
 import numpy as np
 
-from wallscan.arrays import Array, FloatImage, Mask, RgbImage
+from wallscan.arrays import Array, ByteImage, FloatImage, Mask, RgbImage
 from wallscan.detectors.verdict import keep_parts, verdict
 from wallscan.evidence import Evidence
 from wallscan.features.projection import SIDE, projection_integrals
@@ -26,37 +26,39 @@ MAX_LEVELS = 4
 MAX_PIXELS = 4_000_000  # of a level
 MAX_ENLARGEMENT = 1.1
 ENERGY_FLOOR = 0.01  # the energy of sensor noise; keeps the logarithm finite
+CONTRAST_REMOVED = 0.85  # of a window's mean; left in, contrast would outweigh shape in the kernel
 TOP_SHARE = 0.1  # about the share of a large photo's windows that one crack crosses
 
 # Masks; chosen on the validation photos. Lengths are pixels of a level.
 WINDOW_GATE = 0.6  # of the best window's probability
-CRACK_PEAK_PERCENTILE = 99.7
+CRACK_PEAK_PERCENTILE = 99.6
 CRACK_FLANK = 0.45  # of the peak response
-MIN_CRACK_PX = 25
+MIN_CRACK_PX = 35
+MAX_CRACK_WIDTH_PX = 9
 SPALL_BLUR_PX = 7.0
 
 
-def response_pyramid(rgb: RgbImage, r: float) -> list[FloatImage]:
-    """The filter's response with the short side at 200, 400, 800 and 1,600 pixels, as far as the photo allows."""
-    grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
-    scales = [SIDE * 2**level / min(grey.shape) for level in range(MAX_LEVELS)]
-    sizes = {scaled_size(grey, scale, MAX_PIXELS, SIDE) for scale in scales if scale <= max(MAX_ENLARGEMENT, scales[0])}
-    responses = []
+def grey_pyramid(rgb: RgbImage) -> list[ByteImage]:
+    """The photo with its short side at 200, 400, 800 and 1,600 pixels, as far as it allows."""
+    levels = [cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)]
+    scales = [SIDE * 2**level / min(rgb.shape[:2]) for level in range(MAX_LEVELS)]
+    sizes = {scaled_size(rgb, scale, MAX_PIXELS, SIDE) for scale in scales if scale <= max(MAX_ENLARGEMENT, scales[0])}
     for size in sorted(sizes, reverse=True):
-        grey = resize(grey, *size)
-        responses.append(steerable_response(grey, r))
-    return responses[::-1]
+        levels.append(resize(levels[-1], *size))
+    return levels[:0:-1]
 
 
 def window_features(response: FloatImage) -> Array:
     """The paper's 40 features of each window, as ``(rows, columns, 40)``: log projections of the energy."""
     energy = np.square(np.maximum(response, 0))
-    features: Array = np.log(projection_integrals(window_grid(energy, SIDE)) + ENERGY_FLOOR)
+    logs = np.log(projection_integrals(window_grid(energy, SIDE)) + ENERGY_FLOOR)
+    features: Array = logs - CONTRAST_REMOVED * logs.mean(axis=-1, keepdims=True)
     return features
 
 
 @dataclass(frozen=True)
 class Level:
+    grey: ByteImage
     response: FloatImage
     probabilities: Array  # (rows, columns, LABELS)
 
@@ -64,7 +66,9 @@ class Level:
         return self.probabilities[..., CLAIMS[defect]].sum(axis=-1)
 
     def score(self, defect: Defect) -> float:
-        return top_mean(logit(self.of(defect)), TOP_SHARE)
+        """Halfway between the best windows and all of them: in a cluttered scene some window always looks bad."""
+        logits = logit(self.of(defect))
+        return (top_mean(logits, TOP_SHARE) + float(logits.mean())) / 2
 
 
 @dataclass(frozen=True)
@@ -79,21 +83,19 @@ class WindowClassifier:
 
     def scan(self, rgb: RgbImage) -> list[Level]:
         levels = []
-        for response in response_pyramid(rgb, self.r):
+        for grey in grey_pyramid(rgb):
+            response = steerable_response(grey, self.r)
             features = window_features(response)
             decisions = self.machine.decisions(self.scaling.apply(features.reshape(-1, features.shape[-1])))
             probabilities = np.zeros((len(decisions), len(LABELS)))
             probabilities[:, [LABELS.index(label) for label in self.labels]] = self.calibration.probabilities(decisions)
-            levels.append(Level(response, probabilities.reshape(*features.shape[:2], -1)))
+            levels.append(Level(grey, response, probabilities.reshape(*features.shape[:2], -1)))
         return levels
 
 
 def summarise(levels: list[Level], defect: Defect) -> Array:
-    """What the verdict on a photo rests on. No entry grows with the number of windows."""
-    scores = [level.score(defect) for level in levels]
-    typical = np.median(logit(levels[-1].of(defect)))
-    (other,) = set(DEFECTS) - {defect}
-    return np.array([max(scores), scores[0], scores[-1], typical, np.mean([level.score(other) for level in levels])])
+    """What the verdict on a photo rests on. It does not grow with the number of windows."""
+    return np.array([np.mean([level.score(defect) for level in levels])])
 
 
 @dataclass(frozen=True)
@@ -144,12 +146,18 @@ def _positive_windows(levels: list[Level], defect: Defect, image: Array) -> Mask
     return positive
 
 
+def _dark_lines(level: Level) -> FloatImage:
+    """The response, except along the edge of something wide."""
+    narrow = cv2.morphologyEx(level.grey, cv2.MORPH_BLACKHAT, np.ones((MAX_CRACK_WIDTH_PX,) * 2, np.uint8))
+    lines: FloatImage = np.sqrt(np.maximum(level.response, 0) * cv2.blur(narrow, (3, 3)))
+    return lines
+
+
 def _crack_mask(levels: list[Level]) -> Mask:
     """Long ridges of the response that reach near its peak. The next level bridges gaps and fills wide cracks."""
-    ridges = levels[-1].response
-    if len(levels) > 1:
-        ridges = ridges + resize(levels[-2].response, ridges.shape[1], ridges.shape[0])
-    ridges = ridges * _positive_windows(levels, Defect.CRACK, ridges)
+    height, width = levels[-1].grey.shape
+    ridges = sum(resize(_dark_lines(level), width, height) for level in levels[-2:])
+    ridges = ridges * _positive_windows(levels, Defect.CRACK, levels[-1].grey)
     peak = np.percentile(ridges[::2, ::2], CRACK_PEAK_PERCENTILE)
 
     def long_and_strong(parts: Array, statistics: Array) -> Mask:

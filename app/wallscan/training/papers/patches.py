@@ -7,9 +7,10 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array, Mask
-from wallscan.detectors.steerable import LABELS, response_pyramid, window_features
+from wallscan.detectors.steerable import LABELS, grey_pyramid, window_features
 from wallscan.features.projection import COLUMNS, FALLING, POINTS, RISING, ROWS, SIDE
 from wallscan.features.scales import resize, window_grid
+from wallscan.features.steerable import steerable_response
 from wallscan.training.dataset import Sample
 from wallscan.vocabulary import Defect, Label
 
@@ -35,7 +36,8 @@ def labelled_patches(sample: Sample, seed: int, r: float) -> list[Patch]:
     random = np.random.default_rng(seed)
     truths = sample.truths()
     patches = []
-    for level, response in enumerate(response_pyramid(sample.rgb(), r)):
+    for level, grey in enumerate(grey_pyramid(sample.rgb())):
+        response = steerable_response(grey, r)
         features = window_features(response).reshape(-1, 4 * POINTS)
         masks = {defect: _windows(truth.mask, response) for defect, truth in truths.items()}
         unknown = sum(

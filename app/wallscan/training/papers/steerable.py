@@ -22,11 +22,11 @@ from wallscan.vocabulary import Label, Task
 
 LEARNERS = {"steerable-lssvm": LSSVM, "steerable-svm": SVM}
 R = 2.0  # the paper's best
-PENALTIES = (1.0, 4.0, 16.0, 64.0)
-GAMMAS = (0.01, 0.03, 0.1)
+PENALTIES = (0.5, 2.0, 8.0)
+GAMMAS = (0.008, 0.025, 0.08)
 PHOTOS_PER_KIND = 110
-PATCHES_PER_CLASS = 1000
-SEARCH_PATCHES_PER_CLASS = 400
+PATCHES_PER_CLASS = 900
+SEARCH_PATCHES_PER_CLASS = 300
 
 SUMMARY = """\
 Cracks and spalls by the method of Hoang (2018): a median filter, a steerable filter, four projection integrals \
@@ -71,9 +71,10 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     rows = scaling.apply(features)
 
     def balanced(among: Array, most: int) -> Array:
-        # Equal classes, since the verdict on a photo is calibrated apart from them.
-        most = min(most, 2 * np.bincount(classes[among]).min() + 100)
-        return among[photos.balanced_rows(classes[among], sources[among], most, job.seed)]
+        # Intact wall is the most varied class, and one against three of cracks, so it is drawn as two classes.
+        kinds = np.where((classes[among] == classes.max()) & (among % 2 == 1), -1, classes[among])
+        most = min(most, 2 * np.unique(kinds, return_counts=True)[1].min() + 100)
+        return among[photos.balanced_rows(kinds, sources[among], most, job.seed)]
 
     say("Searching for the penalty and the kernel width.")
     trial = balanced(np.arange(len(rows)), SEARCH_PATCHES_PER_CLASS)

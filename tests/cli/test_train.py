@@ -90,6 +90,12 @@ def test_a_killed_run_leaves_no_model_and_resumes_to_the_same_weights(models, da
     assert read_model(tmp_path / NAME / "1.0.0") == read_model(models / NAME / "1.0.0")
 
 
+def test_a_workspace_is_not_resumed_with_other_options(data, tmp_path):
+    train(data, tmp_path / "out", "--workspace", tmp_path / "work")
+    with pytest.raises(BadOptionError, match="other photos or options"):
+        train(data, tmp_path / "out", "--workspace", tmp_path / "work", "--seed", 1)
+
+
 def test_evaluate_repeats_the_cards_figures_and_warns_on_photos_that_were_fitted_on(models, data, tmp_path):
     page = tmp_path / "page.html"
     common = "evaluate", data, "--models-dir", models, "--model", NAME, "--label", "mask=efflorescence", "--out", page

@@ -20,11 +20,12 @@ def test_common_spellings_are_understood_and_doubtful_ones_are_not_guessed(name,
 
 
 def test_the_owners_word_outranks_the_spelling():
-    aliases = parse_aliases(["Riss=cracks", "old crack = ignore"])
-    assert [meaning_of(name, aliases) for name in ("riss", "Old Crack")] == ["crack", "ignore"]
+    aliases = parse_aliases(["Riss=cracks", "old crack = ignore", "éclat=spall"])
+    names = "riss", "Old Crack", "E\N{COMBINING ACUTE ACCENT}clat"
+    assert [meaning_of(name, aliases) for name in names] == ["crack", "ignore", "spall"]
 
 
-@pytest.mark.parametrize("option", ["crack", "Riss=rust", "=crack"])
+@pytest.mark.parametrize("option", ["crack", "Riss=rust"])
 def test_a_bad_label_option_lists_the_meanings(option):
     with pytest.raises(BadOptionError, match="efflorescence"):
         parse_aliases([option])

@@ -1,6 +1,7 @@
 """Run the application under uvicorn, with JSON logs."""
 
 import ipaddress
+from importlib import import_module
 from typing import Any
 
 import uvicorn
@@ -44,6 +45,7 @@ def serve(host: str, port: int, settings: Settings) -> None:
     """Serve until SIGTERM or Ctrl-C, then finish what was accepted."""
     check_exposure(host, settings)
     app = create_app(settings)
+    import_module("wallscan.learners.colour_table")  # takes a second, which the first marked photo should not pay
     threadpool_limits(settings.cpus)
     uvicorn.run(
         app,

@@ -69,11 +69,9 @@ def compare(models: Sequence[Model], dataset: Dataset, root: Path, split: str | 
     if not scored:
         raise BadDatasetError(f"The photos in {root} are not labelled for the defects that these models find.")
     entries = [Entry(model, card, COLOURS[at % len(COLOURS)]) for at, (model, card) in enumerate(scored)]
-    cautions = [
-        f"{entry.name} was fitted on photos of this name, so these figures may flatter it. Use --split val."
-        for entry in entries
-        if split in ("all", "train") and _shares_a_source(entry.model, samples)
-    ]
+    cautions = []
+    if split in ("all", "train") and (seen := [each.name for each in entries if _shares_a_source(each.model, samples)]):
+        cautions.append(f"These figures may flatter {', '.join(seen)}, fitted on this source. Use --split val.")
     photos = sum(any(entry.card.concerns(sample) for entry in entries) for sample in samples)
     return Comparison(root, split, photos, entries, cautions)
 

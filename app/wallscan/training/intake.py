@@ -1,5 +1,6 @@
 """From a folder of labelled photos to a checked and split Dataset."""
 
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -88,13 +89,14 @@ def _meanings(export: Export, aliases: Mapping[str, str]) -> dict[str, str]:
 
 def _unknown_labels(export: Export, meanings: Collection[str]) -> list[str]:
     photos = Counter(name for each in export.photos for name in {mark.name for mark in each.marks})
-    if unknown := [name for name, _ in photos.most_common() if name not in meanings]:
-        return [
-            f"Unknown labels: {listed([f'{name!r} in {photos[name]} photos' for name in unknown])}. Say what each "
-            f"means, as in --label '{unknown[0]}=crack'. Other meanings are spall, bughole, efflorescence, intact "
-            "and ignore."
-        ]
-    return []
+    unknown = [name for name, _ in photos.most_common() if name not in meanings]
+    if not unknown:
+        return []
+    example = shlex.quote(f"{unknown[0] if unknown[0].isprintable() else 'NAME'}=crack")
+    return [
+        f"Unknown labels: {listed([f'{name!r} in {photos[name]} photos' for name in unknown])}. Say what each means, "
+        f"as in --label {example}. Other meanings are spall, bughole, efflorescence, intact, ignore and unsure."
+    ]
 
 
 def _merged(folder: Folder, export: Export, aliases: Mapping[str, str]) -> list[Labelled]:

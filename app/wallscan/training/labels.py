@@ -1,6 +1,7 @@
 """What a labelling tool's class names mean to wallscan."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from wallscan.errors import BadOptionError
@@ -33,9 +34,14 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|\d+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
+def alias_key(name: str) -> str:
+    """macOS stores a folder's accents apart from their letters, and a keyboard types them together."""
+    return unicodedata.normalize("NFKC", name).strip().casefold()
+
+
 def meaning_of(name: str, aliases: Mapping[str, str] | None = None) -> str | None:
     """One of ``MEANINGS``, or None for a name that only its owner can explain."""
-    if aliases and (alias := aliases.get(name.strip().casefold())):
+    if aliases and (alias := aliases.get(alias_key(name))):
         return alias
     words = [word for word in words_of(name) if not word.isdigit()]
     if words == [IGNORE]:  # LabelMe's __ignore__
@@ -59,9 +65,9 @@ def parse_aliases(options: Iterable[str]) -> dict[str, str]:
     """Read ``--label NAME=MEANING`` options."""
     aliases = {}
     for option in options:
-        name, _, wanted = (part.strip().casefold() for part in option.rpartition("="))
+        name, equals, wanted = map(alias_key, option.rpartition("="))
         meaning = wanted if wanted in MEANINGS else meaning_of(wanted)
-        if not name or meaning is None:
+        if not equals or meaning is None:
             raise BadOptionError(f"--label takes NAME=MEANING, not {option!r}. The meanings are {', '.join(MEANINGS)}.")
         aliases[name] = meaning
     return aliases

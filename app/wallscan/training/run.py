@@ -6,6 +6,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from wallscan.errors import BadOptionError
 from wallscan.registry import Model, build_detector
 from wallscan.training.fitted import Job
 from wallscan.training.intake import load_dataset
@@ -54,10 +55,7 @@ def train(order: Order) -> Path:
     # Black and white masks that nothing names can only show the defect of a method that knows one.
     aliases = {UNNAMED: method.defects[0].value} if len(method.defects) == 1 else {}
     dataset = load_dataset(order.data, aliases | parse_aliases(order.labels), order.seed, order.leave_out, method)
-    workspace = order.workspace or order.out / f".{name}-{_fingerprint(order)}"
-    if workspace.exists():
-        say(f"Resuming from {workspace}.")
-    workspace.mkdir(parents=True, exist_ok=True)
+    workspace = _workspace(order, name)
     job = Job(order.method, name, version, workspace, order.seed, order.threads, order.from_scratch)
 
     say(f"Fitting {name} {version}: {len(dataset.train)} photos to train on, {len(dataset.val)} to validate on.")
@@ -71,9 +69,26 @@ def train(order: Order) -> Path:
     return folder
 
 
+def _workspace(order: Order, name: str) -> Path:
+    """Hidden, so that a service on the same models folder does not take it for a model."""
+    fingerprint = _fingerprint(order)
+    workspace = order.workspace or order.out / f".{name}-{fingerprint}"
+    mark = workspace / f"{order.method}.run"
+    if not mark.exists():
+        workspace.mkdir(parents=True, exist_ok=True)
+        mark.write_text(fingerprint)
+    elif mark.read_text() == fingerprint:
+        say(f"Resuming from {workspace}.")
+    else:
+        raise BadOptionError(f"{workspace} holds work on other photos or options. Empty it, or choose another.")
+    return workspace
+
+
 def _fingerprint(order: Order) -> str:
     """Changes with the options and with any photo or label, so that a run never resumes another's work."""
     folder = Folder(order.data)
-    files = [(folder.name(path), path.stat().st_mtime_ns) for path in folder.files if path.exists()]
+    outputs = [path.resolve() for path in (order.out, order.workspace) if path]
+    inputs = [path for path in folder.files if not any(map(path.resolve().is_relative_to, outputs))]
+    files = [(folder.name(path), path.stat().st_mtime_ns) for path in inputs if path.exists()]
     options = order.method, order.seed, order.from_scratch, order.leave_out, order.labels
     return hashlib.sha256(repr((options, files)).encode()).hexdigest()[:12]

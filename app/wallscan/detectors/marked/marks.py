@@ -53,7 +53,7 @@ def lay_marks(areas: Sequence[TrainingArea], rgb: RgbImage, grid: Array) -> Mark
         cv2.fillPoly(owners, [corners], number + 1, shift=SUBPIXEL_BITS)
     marked = np.flatnonzero(owners)
     owner_of = owners.take(marked)
-    kept = np.flatnonzero(np.bincount(owner_of))
+    kept = np.flatnonzero(np.bincount(owner_of)).tolist()
     deposit = np.array([areas[owner - 1].label == Label.EFFLORESCENCE for owner in kept], bool)
     if deposit.all() or not deposit.any():
         raise BadOptionError(f"In {AREAS_FIELD}, one label's areas hide the other's. Mark them apart, in the photo.")

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import BaseModel, FiniteFloat, NonNegativeInt, PositiveInt
 
 from wallscan.errors import BadDatasetError
+from wallscan.limits import Limits
 from wallscan.masks import unpack_runs
 from wallscan.training.readers.export import Export, Mark
 from wallscan.training.readers.folder import PhotoFinder, validated
@@ -72,6 +73,8 @@ def _shapes(annotation: _Annotation) -> list[Shape | None]:
         lengths = np.array(unpack_runs(outline.counts) if isinstance(outline.counts, str) else outline.counts, np.int64)
         if lengths.sum() != outline.size[0] * outline.size[1] or lengths.min() < 0:
             raise ValueError("its run lengths do not add up to its size")
+        if lengths.sum() > Limits.max_pixels:
+            raise ValueError("its mask is larger than any photo")
         return [Runs(*outline.size, lengths)]
     if rings := [ring for ring in outline or [] if ring]:
         if any(len(ring) % 2 for ring in rings):

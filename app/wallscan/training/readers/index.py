@@ -4,10 +4,10 @@ import csv
 import io
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import cv2
-from pydantic import BaseModel, field_validator
+from pydantic import BaseModel, Field, field_validator
 
 from wallscan.arrays import ByteImage
 from wallscan.errors import BadDatasetError
@@ -16,6 +16,8 @@ from wallscan.training.readers.folder import read_text, validated
 from wallscan.vocabulary import Defect, Label
 
 INDEX_FILE = "index.csv"
+
+Presence = Annotated[int, Field(ge=0, le=1)] | None
 
 
 class _Row(BaseModel):
@@ -26,10 +28,10 @@ class _Row(BaseModel):
     source: str
     group: str
     mask: str | None = None
-    crack: bool | None = None
-    spall: bool | None = None
-    bughole: bool | None = None
-    efflorescence: bool | None = None
+    crack: Presence = None
+    spall: Presence = None
+    bughole: Presence = None
+    efflorescence: Presence = None
     masked: frozenset[Defect] = frozenset()
     label: Label | None = None
     tags: frozenset[str] = frozenset()
@@ -60,7 +62,7 @@ def _sample(root: Path, row: _Row) -> Sample:
         path=root / row.image,
         source=row.source,
         group=row.group,
-        present={defect: present for defect in Defect if (present := getattr(row, defect)) is not None},
+        present={defect: bool(present) for defect in Defect if (present := getattr(row, defect)) is not None},
         label=row.label,
         masked=row.masked,
         read_flags=partial(_read_flags, root / row.mask) if row.mask else None,

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from wallscan.errors import BadDatasetError
-from wallscan.training.labels import defect_of, meaning_of, words_of
+from wallscan.training.labels import alias_key, defect_of, meaning_of, words_of
 from wallscan.training.progress import progress
 from wallscan.training.readers.export import Export, Mark
 from wallscan.training.readers.folder import Folder, PhotoFinder, read_lines
@@ -92,7 +92,7 @@ def _class_folder(folder: Folder, mask: Path, aliases: Mapping[str, str]) -> str
     names = [" ".join(words_of(name)) for name in folder.folders_of(mask)]
     bare = [MASK_FOLDER.sub("", name).strip() for name in reversed(names)]
     for name in (*reversed(folder.folders_of(mask)), *bare):
-        if (meaning := meaning_of(name, aliases)) and (defect_of(meaning) or name.casefold() in aliases):
+        if (meaning := meaning_of(name, aliases)) and (defect_of(meaning) or alias_key(name) in aliases):
             return name
     # Beside masks/crack, masks/rust is a class too, and must be named as unknown.
     if len(names) > 1 and MASK_FOLDER.search(names[-2]):

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from wallscan.errors import BadDatasetError
 from wallscan.measure.masks import encode_rle
+from wallscan.report.formats import start_report
 from wallscan.training.intake import load_dataset
 from wallscan.vocabulary import Defect
 
 from tests.training.exports import HEIGHT, MASK, OUTLINE, WIDTH, YOLO, coco, labelme, photo, png, shape, write
+from tests.walls import damaged_wall
 
 A, TURNED = photo(), photo(turned=True)
 RUNS = np.diff([0, *np.flatnonzero(np.diff(MASK.T.ravel())) + 1, MASK.size]).tolist()
@@ -95,6 +97,16 @@ def test_every_tool_gives_the_same_mask_on_the_upright_photo(tmp_path, tool):
     assert truth.mask.shape == sample.rgb().shape[:2]
     assert iou(truth.mask) > 0.96
     assert truth.known.all()
+
+
+def test_wallscans_own_coco_export_goes_back_into_training(tmp_path):
+    wall, report = damaged_wall(), start_report("coco")
+    cv2.circle(wall.masks[Defect.SPALL], (480, 120), 20, 0, -1)
+    report.add("east/a.jpg", wall.inspector().inspect(wall.jpeg()))
+    truths = samples(tmp_path, {"findings.json": report.finish(), "east/a.jpg": wall.jpeg()})["east/a.jpg"].truths()
+    for defect, drawn in wall.masks.items():
+        assert (truths[defect].mask & (drawn > 0)).sum() / (truths[defect].mask | (drawn > 0)).sum() > 0.8
+    assert not truths[Defect.SPALL].mask[120, 480]
 
 
 def test_a_defect_that_nobody_looked_for_is_unknown_not_absent(tmp_path):

@@ -5,7 +5,7 @@ import json
 import shutil
 import threading
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 
 import httpx
@@ -15,6 +15,7 @@ from benchmarks.targets import Table
 from tests.servers import Gateway, Server, wait_until
 
 MOST_REQUESTS_A_CLIENT = 5000
+PAUSE_S = 0.05  # leaves a restarting replica some processor time
 
 
 def failover(nginx, photo, clients, requests_a_step, model=None):
@@ -30,6 +31,7 @@ def failover(nginx, photo, clients, requests_a_step, model=None):
                     statuses.append(api.post("/v1/classify/efflorescence", content=photo).status_code)
                 except httpx.TransportError as error:
                     statuses.append(type(error).__name__)
+                finished.wait(PAUSE_S)
 
     with (
         Server() as first,
@@ -40,7 +42,8 @@ def failover(nginx, photo, clients, requests_a_step, model=None):
         callers = [pool.submit(call) for _ in range(clients)]
         try:
             for step in (first.kill, first.start, second.stop, second.start, first.stop, first.start, finished.set):
-                wait_until(lambda enough=len(statuses) + requests_a_step: len(statuses) >= enough, 600)  # noqa: B008
+                enough = len(statuses) + requests_a_step
+                wait_until(lambda enough=enough: len(statuses) >= enough or all(map(Future.done, callers)))
                 step()
         finally:
             finished.set()

@@ -21,7 +21,7 @@ def add_photo_argument(parser):
 class Photos:
     def __init__(self, path=None):
         self.name = path.name if path else "a rendered wall"
-        self.scene = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB) if path else walls.damaged_wall(2000, 1500).photo()
+        self.scene = cv2.imread(str(path), cv2.IMREAD_COLOR_RGB) if path else walls.damaged_wall(2000, 1500).rgb()
         if self.scene is None:
             raise SystemExit(f"{path} cannot be read.")
         self.jpeg, self.heic = cache(self.jpeg), cache(self.heic)
@@ -30,7 +30,7 @@ class Photos:
         """``kind`` is "scene", "clean", "marker", or a number of bugholes on the clean wall."""
         scale = (megapixels / 12) ** 0.5
         width, height = (200, 200) if megapixels == 0.04 else (round(side * scale) for side in SCENE_SIZE)
-        source = self.scene if kind in ("scene", "marker") else walls.Wall(2000, 1500).photo()
+        source = self.scene if kind in ("scene", "marker") else walls.Wall(2000, 1500).rgb()
         rgb = cv2.resize(source, (width, height), interpolation=cv2.INTER_AREA if scale < 0.5 else cv2.INTER_CUBIC)
         if kind == "marker":
             card = walls.card_picture()

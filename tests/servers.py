@@ -86,7 +86,7 @@ class Gateway(Server):
         for shipped, local in {
             r"listen 8080": f"listen 127.0.0.1:{self.port}",
             r" *resolver .*\n": "",
-            r"server wallscan:8000 resolve(.*)": "".join(rf"server 127.0.0.1:{port}\1" for port in replica_ports),
+            r"server wallscan:8000 resolve(.*)": "".join(rf"server 127.0.0.1:{port}\1\n" for port in replica_ports),
             r"/tmp/": f"{folder}/",
             r"/dev/stdout": str(folder / "access.log"),
             r"location / \{": f"location {prefix}/ {{",

@@ -7,16 +7,18 @@ from wallscan.errors import BadSettingError
 from wallscan.limits import MIB, Limits
 
 # Upper bounds over all models and formats, from `python -m benchmarks.memory`.
-PROGRAM_BYTES = 350 * MIB
-BYTES_PER_PIXEL = 12
+PROGRAM_BYTES = 300 * MIB
+DECODING_BYTES_PER_PIXEL = 17
+JUDGING_BYTES_PER_PIXEL = 12
 VIEW_BYTES_PER_PIXEL, VIEW_PIXELS = 40, 12_000_000  # the models work on a view of bounded size
-UPLOAD_SHARE = 1 / 16  # of the ceiling; as much again is kept for copies and answers on their way out
+UPLOAD_SHARE, ANSWER_SHARE = 1 / 16, 1 / 32  # of the ceiling
 MIN_CEILING_MIB = 512
 
 
 def working_bytes(pixels: int) -> int:
     """The most memory that judging one photo takes."""
-    return BYTES_PER_PIXEL * pixels + VIEW_BYTES_PER_PIXEL * min(pixels, VIEW_PIXELS)
+    judging = JUDGING_BYTES_PER_PIXEL * pixels + VIEW_BYTES_PER_PIXEL * min(pixels, VIEW_PIXELS)
+    return max(DECODING_BYTES_PER_PIXEL * pixels, judging)
 
 
 @dataclass(frozen=True)
@@ -28,8 +30,8 @@ class MemoryPlan:
     def within(cls, ceiling_mib: int) -> "MemoryPlan":
         if ceiling_mib < MIN_CEILING_MIB:
             raise BadSettingError(f"wallscan needs {MIN_CEILING_MIB} MiB of memory and has {ceiling_mib}.")
-        uploads = int(ceiling_mib * MIB * UPLOAD_SHARE)
-        return cls(uploads, ceiling_mib * MIB - PROGRAM_BYTES - 2 * uploads)
+        ceiling = ceiling_mib * MIB
+        return cls(int(ceiling * UPLOAD_SHARE), int(ceiling * (1 - UPLOAD_SHARE - ANSWER_SHARE)) - PROGRAM_BYTES)
 
     def tighten(self, limits: Limits) -> Limits:
         """Lower the limits to the largest photo that fits when it is alone."""

@@ -33,13 +33,13 @@ def run(*arguments):
 def test_the_table_gives_sizes_and_ratings():
     printed = run("a.png", "north/a.png", "--mm-per-px", "0.5")
     assert printed.exit_code == 0
-    for words in ("a.png: crack", "mm long", "category 2", "north/a.png: intact"):
+    for words in ("a.png: 1 crack", "mm long", "category 2", "north/a.png: No defects found"):
         assert words in printed.stdout
 
 
 def test_a_wall_that_could_not_be_seen_never_reads_as_intact():
     printed = run("[red]dark.png").stdout
-    assert printed.startswith("[red]dark.png: undetermined (photo too dark)") and "intact" not in printed
+    assert printed.startswith("[red]dark.png: Undetermined: photo too dark") and "No defects" not in printed
 
 
 def test_a_bad_file_is_named_and_the_rest_go_on():

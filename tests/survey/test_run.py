@@ -65,6 +65,14 @@ def test_the_summary_lists_every_photo_worst_first(photos, out):
     assert (result["format_version"], result["answer"]["labels"]) == (1, ["crack"])
 
 
+def test_the_report_counts_every_photo_and_shows_the_worst(photos, out, program):
+    save(photos, {"wide.png": wall(8), "fine.png": wall(2), "dark.png": wall() // 12, "empty.jpg": b""})
+    survey(photos, out, report_photos=1)
+    text = subprocess.check_output([program("pdftotext"), out / "report.pdf", "-"], text=True)
+    assert text.count("wide.png") > text.count("fine.png") == 1
+    assert "Undetermined" in text and "The file is empty" in text and "No defects found" not in text
+
+
 def test_odd_names_links_and_pipes_neither_stop_it_nor_become_formulas(photos, out):
     long = "w" * 250
     save(photos, {"=1+1.png": wall(), 'a,"b\n.png': wall(), os.fsdecode(b"caf\xe9.png"): wall(), f"{long}.png": wall()})

@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from wallscan.api import models, operations, photos, reports
+from wallscan.api import models, operations, page, photos, reports
 from wallscan.api.access import REQUEST_ID, AccessLog
 from wallscan.api.keys import require_key
 from wallscan.api.problems import answer_with_problems
@@ -40,6 +40,7 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
     for router in (photos.router, reports.router, models.router):
         app.include_router(router, dependencies=[Depends(require_key)])
     app.include_router(operations.router)
+    app.include_router(page.router)
     answer_with_problems(app)
     if settings.cors_origins:
         app.add_middleware(

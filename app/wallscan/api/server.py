@@ -5,6 +5,7 @@ from importlib import import_module
 from typing import Any
 
 import uvicorn
+from pythonjsonlogger.core import RESERVED_ATTRS
 from threadpoolctl import threadpool_limits
 
 from wallscan.api.app import create_app
@@ -20,6 +21,7 @@ LOGGING: dict[str, Any] = {
             "()": "pythonjsonlogger.json.JsonFormatter",
             "fmt": ["levelname", "name", "message"],
             "rename_fields": {"levelname": "level", "name": "logger"},
+            "reserved_attrs": [*RESERVED_ATTRS, "color_message"],
             "timestamp": True,
         }
     },

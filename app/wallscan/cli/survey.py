@@ -34,5 +34,5 @@ def survey(
         tally = run_survey(folder, out, judge, options, report_photos, lambda names: progress(names, "Inspecting"))
     for failure in tally.failures:
         typer.echo(failure, err=True)
-    typer.echo(f"{tally.describe()} See {out / 'summary.csv'}.")
+    typer.echo(f"{tally.describe()} See summary.csv and report.pdf in {out}.")
     raise typer.Exit(1 if tally.failures else 0)

@@ -13,7 +13,8 @@ from wallscan.options import Options
 from wallscan.survey import summary
 from wallscan.survey.files import list_photos, printable
 from wallscan.survey.judges import Judge
-from wallscan.survey.store import SUMMARY, Result, Store, open_store
+from wallscan.survey.report import survey_report
+from wallscan.survey.store import REPORT, SUMMARY, Result, Store, open_store
 
 
 @dataclass
@@ -38,7 +39,7 @@ def run_survey(
     report_photos: int = 20,
     track: Callable[[Sequence[str]], Iterable[str]] = iter,
 ) -> Tally:
-    """Judge each photo that has no result for its present bytes, models and options; then write the summary."""
+    """Judge each photo that has no result for its present bytes, models and options; then write them up."""
     if folder.resolve().is_relative_to(out.resolve()):
         raise SurveyError("The photos are inside --out. Choose a folder beside or below theirs.")
     fingerprint = judge.fingerprint(options)
@@ -74,6 +75,8 @@ def run_survey(
         rows.sort()
         with store.draft(out / SUMMARY) as path:
             summary.write_summary(path, rows)
+        with store.draft(out / REPORT) as path:
+            path.write_bytes(survey_report(folder, (row.name for row in rows), store, judge.limits, report_photos))
     tally.failures.sort()
     return tally
 

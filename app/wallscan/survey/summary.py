@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from wallscan.answer import Inspection
+from wallscan.report.spreadsheet import as_text
 from wallscan.vocabulary import Defect
 
 DEFECTS, UNDETERMINED, INTACT, FAILED = "defects", "undetermined", "intact", "failed"
@@ -35,12 +36,6 @@ def status_of(answer: Inspection | None) -> str:
     return INTACT if answer.quality.usable else UNDETERMINED
 
 
-def verdict(answer: Inspection) -> str:
-    """A few words on a photo; never "intact" if the wall could not be seen."""
-    found = ", ".join(answer.labels) or status_of(answer)
-    return found if answer.quality.usable else f"{found} (photo {', '.join(answer.quality.problems).replace('_', ' ')})"
-
-
 def summarise(name: str, file: str, answer: Inspection | None, error: str | None) -> Row:
     status = status_of(answer)
     cells: dict[str, object] = {"file": file, "status": status, "note": error, "format_version": 1}
@@ -62,12 +57,8 @@ def summarise(name: str, file: str, answer: Inspection | None, error: str | None
                 cells[f"{defect}_area_ratio"] = found.area_ratio
                 cells[f"{defect}_rating"] = found.rating and found.rating.text
     line = io.StringIO()
-    csv.writer(line).writerow(_as_text(cells.get(column)) for column in COLUMNS)
+    csv.writer(line).writerow(as_text(cells.get(column)) for column in COLUMNS)
     return Row((RANK[status], -answer.severity if answer else 0), name, status, line.getvalue())
-
-
-def _as_text(cell: object) -> object:
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
 
 
 def write_summary(path: Path, rows: Iterable[Row]) -> None:

@@ -82,9 +82,10 @@ def quantity(defect: Defect, found: DefectAnswer) -> str:
 def scale(answer: Answer) -> str:
     if answer.scale is None:
         return answer.scale_note or "No scale."
+    tilt_deg = answer.scale.tilt_deg or 0  # a slight one is mostly noise
     source = {
         "mm_per_px": "as given",
         "points": "from two points",
-        "marker": f"from the marker card, seen {answer.scale.tilt_deg or 0:.0f}° off square",
+        "marker": "from the marker card" + (f", seen {tilt_deg:.0f}° off square" if tilt_deg >= 10 else ""),
     }[answer.scale.source]
     return f"{answer.scale.mm_per_px:.3g} mm per pixel, {source}. {answer.scale_note or ''}".strip()

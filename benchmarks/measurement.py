@@ -66,6 +66,8 @@ class Bench:
         print(f"Cracks, {CAMERAS[phone]}: {len(rows)} of {count} found")
         for low, high in ((1, 2), (2, 4), (4, 8), (8, 20), (1, 20)):
             band = (truth >= low) & (truth <= high)
+            if not band.any():
+                continue
             cells = [f"  {low}-{high} px".ljust(10)]
             for name, width, doubt in (("mean", mean, mean_doubt), ("greatest", greatest, greatest_doubt)):
                 error = (width - truth)[band]

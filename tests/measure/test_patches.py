@@ -22,6 +22,13 @@ def test_a_bugholes_diameter_comes_from_the_photo_and_not_from_its_mask(mask_err
     assert found.surface_share == pytest.approx(np.pi / 4 * np.square(diameters).sum() / 40_000, rel=0.08)
 
 
+def test_a_void_that_the_mask_holds_only_in_part_is_measured_whole():
+    wall = Wall(100, 100).bughole((50, 50), 30)
+    wall.masks[Defect.BUGHOLE][:52] = 0
+    (void,) = wall.inspector().inspect(wall.jpeg()).defects[Defect.BUGHOLE].regions
+    assert void.diameter_px == pytest.approx(30, rel=0.05)
+
+
 def test_a_spall_has_its_area_its_greatest_extent_and_its_share():
     wall = Wall(400, 300)
     wall.masks[Defect.SPALL][100:190, 100:220] = 255

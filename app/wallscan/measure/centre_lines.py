@@ -52,7 +52,7 @@ def _trace(shape: Shape) -> list[Array]:
         return [_STUB_STATIONS * axis + (*centre, min(sides) / 2 + 0.5)]
     rings = [shape.outline, *shape.holes]
     width_px = 2 * shape.area_px / (sum(cv2.arcLength(ring, True) for ring in rings) + 4)
-    cell_px = max(1.0, min(width_px / CELLS_ACROSS, max(4, width_px / 8)))
+    cell_px = max(1.0, min(width_px / CELLS_ACROSS, max(4, width_px / 8)))  # a wide crack may have fine branches
     origin = np.subtract(shape.box_xyxy[:2], cell_px)
     grid = np.zeros([int(side / cell_px) + 4 for side in shape.patch.shape], np.uint8)
     cv2.fillPoly(grid, [np.rint((ring - origin) / cell_px).astype(np.int32) for ring in rings], 1)

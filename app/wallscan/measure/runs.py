@@ -22,10 +22,14 @@ class Runs:
     def lasts(self) -> Array:
         return np.cumsum(self.sizes) - 1
 
+    @cached_property
+    def _ends(self) -> tuple[Array, Array]:
+        return self.firsts.repeat(self.sizes), self.lasts.repeat(self.sizes)
+
     def neighbours(self, reach: int) -> Array:
         """``(2 * reach + 1, stations)`` indices of those before and after; a line's ends repeat."""
-        shifted = np.arange(self.sizes.sum()) + np.arange(-reach, reach + 1)[:, None]
-        return shifted.clip(self.firsts.repeat(self.sizes), self.lasts.repeat(self.sizes))  # type: ignore[no-any-return]
+        shifted = np.arange(len(self._ends[0])) + np.arange(-reach, reach + 1)[:, None]
+        return np.minimum(np.maximum(shifted, self._ends[0]), self._ends[1])  # type: ignore[no-any-return]
 
     def median(self, values: Array, reach: int) -> Array:
         """A running median. The window slides inward at a line's ends, so that an odd end is outvoted too."""

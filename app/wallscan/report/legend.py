@@ -25,10 +25,10 @@ SMALLEST_TEXT_PX = 10
 SMALL_PHOTO_PX = 400
 
 
-def draw_tag(canvas: RgbImage, text: str, defect: Defect, left_middle: Array, unit_px: float) -> None:
+def draw_tag(canvas: RgbImage, text: str, defect: Defect, centre: Array, unit_px: float) -> None:
     size = round(12 * unit_px)
     extent = np.array([_text_width(text, size) + size // 2, round(1.35 * size)])
-    corner = np.subtract(left_middle, (0, extent[1] / 2)).clip(0, canvas.shape[1::-1] - extent)
+    corner = (centre - extent / 2).clip(0, canvas.shape[1::-1] - extent)
     x, y = corner.astype(int).tolist()
     canvas[y : y + extent[1], x : x + extent[0]] = COLOURS[defect]
     _write(canvas, text, (x + size // 4, y + size), size, CASINGS[defect])

@@ -1,6 +1,5 @@
 """Draw an answer's findings on its photo. Outlines go around a finding, never over it."""
 
-import math
 from collections.abc import Sequence
 from itertools import chain
 
@@ -19,6 +18,7 @@ JPEG_QUALITY = 85
 SCREEN_PX = 900  # lines and text are sized for the whole picture seen at about this size
 CROWD = 300  # more findings than this get a thin line only, or the wall would vanish under them
 CLOSE_UP_PX = 480
+SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1)])
 
 
 def halved_to_fit(rgb: RgbImage, max_side_px: int = MAX_SIDE_PX) -> RgbImage:
@@ -103,11 +103,18 @@ def _rings(rings: list[list[tuple[int, int]]], origin: tuple[int, int], zoom: fl
 
 
 def _number(canvas: RgbImage, answer: Answer, zoom: float, unit_px: float) -> None:
-    """Tag the most serious findings beside their rightmost corner, leaving out a tag that would cover another."""
-    places: list[Array] = []
-    for defect, found in answer.defects.items():
-        for index, region in most_serious(found):
-            place = np.multiply(max(region.polygon), zoom) + np.array([6 * unit_px, 0])
-            if all(math.dist(place, other) > 26 * unit_px for other in places):
-                places.append(place)
-                draw_tag(canvas, finding_number(defect, index), defect, place, unit_px)
+    """Tag the most serious findings, each on the side where it covers least of the others and of their tags."""
+    tagged = [(defect, *entry) for defect, found in answer.defects.items() for entry in most_serious(found)]
+    if not tagged:
+        return
+    taken = np.vstack([region.polygon for *_, region in tagged]) * zoom
+    half = np.array([13, 9]) * unit_px
+    for defect, index, region in tagged:
+        corners = np.array(region.polygon) * zoom
+        outermost = corners[
+            [corners[:, 0].argmax(), corners[:, 0].argmin(), corners[:, 1].argmin(), corners[:, 1].argmax()]
+        ]
+        places = (outermost + SIDES * (half + 5 * unit_px)).clip(half, canvas.shape[1::-1] - half)
+        place = places[(np.abs(taken - places[:, None]) < half + 3 * unit_px).all(2).sum(1).argmin()]
+        taken = np.vstack([taken, place + SIDES * half, *[place] * 9])
+        draw_tag(canvas, finding_number(defect, index), defect, place, unit_px)

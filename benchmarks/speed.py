@@ -1,11 +1,13 @@
 """Time each feature through each interface, against a bare cv2.imdecode of the same photo."""
 
 import argparse
+import shutil
 import statistics
 import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 from pathlib import Path
 
 import cv2
@@ -174,6 +176,27 @@ def interfaces(bench):
             "wallscan inspect, with start-up": lambda: run(*command, cwd=scratch),
         }.items():
             bench.against_decode(f"12 MP: {name}", photo, action)
+
+
+@case(FURTHER)
+def page(bench):
+    """From choosing a photo to seeing its findings."""
+    if not (chromium := shutil.which("chromium")) or not find_spec("playwright"):
+        bench.row("12 MP: the page", "not run: needs chromium and `make dev`")
+        return
+    from playwright.sync_api import sync_playwright
+
+    photo = bench.photos.jpeg(12)
+    with tempfile.TemporaryDirectory() as scratch, sync_playwright() as driver:
+        (path := Path(scratch, "wall.jpg")).write_bytes(photo)
+        tab = driver.chromium.launch(executable_path=chromium).new_page()
+        tab.goto(bench.server.url)
+
+        def add_photo():
+            tab.set_input_files("#files", path)
+            tab.wait_for_selector("#overlay:enabled", timeout=300_000)
+
+        bench.against_decode("12 MP: the page", photo, add_photo)
 
 
 def run(*arguments, cwd=None):

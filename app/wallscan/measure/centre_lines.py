@@ -53,8 +53,9 @@ def _trace(shape: Shape) -> list[Array]:
     rings = [shape.outline, *shape.holes]
     width_px = 2 * shape.area_px / (sum(cv2.arcLength(ring, True) for ring in rings) + 4)
     cell_px = max(1.0, min(width_px / CELLS_ACROSS, max(4, width_px / 8)))  # a wide crack may have fine branches
-    origin = np.subtract(shape.box_xyxy[:2], cell_px)
-    grid = np.zeros([int(side / cell_px) + 4 for side in shape.patch.shape], np.uint8)
+    x0, y0, x1, y1 = shape.box_xyxy
+    origin = np.subtract((x0, y0), cell_px)
+    grid = np.zeros([int(side / cell_px) + 4 for side in (y1 - y0, x1 - x0)], np.uint8)
     cv2.fillPoly(grid, [np.rint((ring - origin) / cell_px).astype(np.int32) for ring in rings], 1)
     depths = cv2.distanceTransform(grid, cv2.DIST_L1, 3, dstType=cv2.CV_8U).ravel()
     skeleton = skeletonize(grid.view(bool))  # type: ignore[no-untyped-call]

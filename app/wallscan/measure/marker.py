@@ -70,8 +70,8 @@ def _find_markers(rgb: RgbImage) -> list[tuple[int, Array]]:
     if not corners:
         return []
     return [
-        (list(MARKERS)[index], _refine(rgb, (quad.reshape(4, 2) + 0.5) / shrink - 0.5, shrink))
-        for index, quad in zip(indices.ravel().tolist(), corners, strict=True)
+        (list(MARKERS)[int(index)], _refine(rgb, (quad.reshape(4, 2) + 0.5) / shrink - 0.5, shrink))
+        for index, quad in zip(indices.ravel(), corners, strict=True)
     ]
 
 

@@ -72,8 +72,13 @@ def _dark_radii(rgb: RgbImage, centres: Array, reach_px: Array) -> Array:
     offsets_px = np.linspace(0, reach_px.repeat(RAYS), RAY_SAMPLES, axis=1)
     profiles = sample_profiles(rgb, centres.repeat(RAYS, axis=0), directions, offsets_px)
     floor, wall = profiles[::RAYS, 0], np.median(profiles[:, -1].reshape(-1, RAYS), axis=1)
-    edges, rises = first_rise(profiles, np.zeros(len(profiles)), ((floor + wall) / 2).repeat(RAYS))
-    closed = (rises.reshape(-1, RAYS) > 0).all(1) & (floor < (1 - 2 * MIN_VOID_DEPTH) * wall)
+    (early, _), (edges, rises) = (
+        first_rise(profiles, np.zeros(len(profiles)), (floor + share * (wall - floor)).repeat(RAYS))
+        for share in (0.25, 0.5)
+    )
+    # A ray that climbs in two steps has left the void and crossed a stain.
+    sharp = (rises > 0) & (edges - early < 2 + edges / 10)
+    closed = sharp.reshape(-1, RAYS).all(1) & (floor < (1 - 2 * MIN_VOID_DEPTH) * wall)
     return np.where(closed, np.sqrt((edges**2).reshape(-1, RAYS).mean(1)) * reach_px / (RAY_SAMPLES - 1), np.nan)
 
 

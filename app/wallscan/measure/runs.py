@@ -20,7 +20,7 @@ class Runs:
 
     @cached_property
     def lasts(self) -> Array:
-        return np.cumsum(self.sizes) - 1
+        return np.cumsum(self.sizes) - 1  # type: ignore[no-any-return]
 
     @cached_property
     def _ends(self) -> tuple[Array, Array]:

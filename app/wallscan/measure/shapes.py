@@ -10,12 +10,11 @@ from wallscan.arrays import Array, ByteImage
 
 @dataclass(frozen=True)
 class Shape:
-    """One piece. Rings are ``(points, 1, 2)`` pixel positions; ``patch`` is its own mask inside its box."""
+    """One piece. Rings are ``(points, 1, 2)`` pixel positions."""
 
     outline: Array
     holes: list[Array]
     box_xyxy: tuple[int, int, int, int]
-    patch: ByteImage
     area_px: int
     probability: float
 
@@ -38,4 +37,4 @@ def _shape(outline: Array, holes: list[Array], heat: ByteImage) -> Shape:
     patch = np.zeros((height, width), np.uint8)
     cv2.fillPoly(patch, [outline, *holes], 255, offset=(-x, -y))
     probability = cv2.mean(heat[y : y + height, x : x + width], patch)[0] / 255
-    return Shape(outline, holes, (x, y, x + width, y + height), patch, cv2.countNonZero(patch), probability)
+    return Shape(outline, holes, (x, y, x + width, y + height), cv2.countNonZero(patch), probability)

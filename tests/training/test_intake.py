@@ -77,13 +77,14 @@ def test_samples_can_be_sent_to_another_process(tmp_path):
     assert pickle.loads(pickle.dumps(sample)).truths()[Defect.SPALL].mask.any()
 
 
-def test_an_index_gives_sources_that_can_be_left_out(tmp_path):
+def test_an_index_gives_sources_that_can_be_left_out_and_its_missing_photos_are_named(tmp_path, capsys):
     places = [(side, source) for side in ("train", "val") for source in ("north", "south")]
     rows = [f"{at}.jpg,,{side},{source},g{at},1,,,,,," for at, (side, source) in enumerate(places)]
     header = "Image,mask,split,source,group,crack,spall,bughole,efflorescence,masked,label,tags"
-    write(tmp_path, {"index.csv": "\r\n".join(["\ufeff" + header, *rows, ",,,"])})
+    write(tmp_path, {"index.csv": "\r\n".join(["\ufeff" + header, *rows, "gone.jpg,,val,south,g,1.0", ",,,"])})
     write(tmp_path, {f"{at}.jpg": photo(at) for at in range(4)})
     dataset = load_dataset(tmp_path, leave_out=["north"])
     assert (names(dataset.train), names(dataset.val)) == (["1.jpg"], ["3.jpg"])
+    assert "gone.jpg: [Errno 2]" in capsys.readouterr().err
     with pytest.raises(BadOptionError, match="The sources are north, south"):
         load_dataset(tmp_path, leave_out=["west"])

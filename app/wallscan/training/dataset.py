@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from wallscan.arrays import ByteImage, Mask, RgbImage
@@ -59,6 +59,10 @@ class Dataset:
     credits: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # source: credit, licence
     test: list[Sample] = field(default_factory=list)  # an export's own test folder; no trainer reads it
     came_split: bool = False  # the sides are the folder's own, not drawn by wallscan
+
+    def where(self, wanted: Callable[[Sample], bool]) -> "Dataset":
+        train, val, test = (list(filter(wanted, side)) for side in (self.train, self.val, self.test))
+        return replace(self, train=train, val=val, test=test)
 
     def sources(self, used: Iterable[Sample]) -> list[DataSource]:
         sources = []

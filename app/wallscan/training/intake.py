@@ -45,10 +45,12 @@ def load_dataset(
 
     A photo that cannot be used is named and left out. All that needs the owner's decision is raised as one error.
     """
-    dataset, faults = (
-        (read_index(root), []) if (root / INDEX_FILE).exists() else _load_export(root, aliases or {}, seed)
-    )
-    dataset = _without(dataset, leave_out)
+    faults: list[str] = []
+    if (root / INDEX_FILE).exists():
+        dataset = _readable(_without(read_index(root), leave_out), method)
+    else:
+        dataset, faults = _load_export(root, aliases or {}, seed)
+        dataset = _without(dataset, leave_out)
     if method:
         faults += take_census(dataset, method.defects)
     if not faults and not dataset.train + dataset.val + dataset.test:
@@ -75,8 +77,25 @@ def _without(dataset: Dataset, sources: Collection[str]) -> Dataset:
     known = sorted({sample.source for sample in dataset.train + dataset.val})
     if unknown := sorted(set(sources) - set(known)):
         raise BadOptionError(f"No source is called {', '.join(unknown)}. The sources are {', '.join(known)}.")
-    train, val = ([each for each in side if each.source not in sources] for side in (dataset.train, dataset.val))
-    return replace(dataset, train=train, val=val)
+    return dataset.where(lambda sample: sample.source not in sources)
+
+
+def _readable(dataset: Dataset, method: Method | None) -> Dataset:
+    """An index may list thousands, so a fit checks only its method's photos, and an evaluation the held-out ones."""
+    if method:
+        needed = [each for each in dataset.train + dataset.val if not each.present.keys().isdisjoint(method.defects)]
+    else:
+        needed = dataset.val + dataset.test
+    bad = set()
+    for sample in progress(needed, "Checking photos"):
+        try:
+            shape = sample.rgb().shape[:2]
+            if sample.read_flags and sample.read_flags().shape != shape:
+                raise BadDatasetError("Its mask has another size.")
+        except (WallscanError, OSError) as error:
+            say(f"Left out {sample.path}: {error}")
+            bad.add(sample)
+    return dataset.where(lambda sample: sample not in bad)
 
 
 def _meanings(export: Export, aliases: Mapping[str, str]) -> dict[str, str]:

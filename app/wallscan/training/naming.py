@@ -1,6 +1,7 @@
 """Choose a new model's name and version, so that it takes the place of nothing."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
@@ -34,7 +35,7 @@ def choose_version(root: Path, name: str, version: str | None) -> str:
     return version
 
 
-def _is_valid(kind: object, text: str) -> bool:
+def _is_valid(kind: Any, text: str) -> bool:
     try:
         TypeAdapter(kind).validate_python(text)
     except ValidationError:

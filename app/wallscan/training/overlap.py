@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from skimage.measure import label
 from skimage.morphology import skeletonize
 
 from wallscan.arrays import Mask
@@ -31,12 +30,13 @@ def line_followed(mask: Mask, by: Mask) -> Share:
     if not mask.any():
         return Share(0, 0)
     slack_px = max(LINE_SLACK_PX, LINE_SLACK_OF_DIAGONAL * float(np.hypot(*mask.shape)))
-    gaps_px = cv2.distanceTransform(np.logical_not(by).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)[skeletonize(mask)]
+    line = skeletonize(mask)  # type: ignore[no-untyped-call]
+    gaps_px = cv2.distanceTransform(np.logical_not(by).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)[line]
     return Share(int(np.count_nonzero(gaps_px <= slack_px)), gaps_px.size)
 
 
 def voids_covered(mask: Mask, by: Mask) -> Share:
     """The separate voids of ``mask`` of which ``by`` covers a quarter or more."""
-    void_of_pixel = label(mask, connectivity=2)[mask] - 1
+    void_of_pixel = cv2.connectedComponents(mask.astype(np.uint8))[1][mask] - 1
     cover = np.bincount(void_of_pixel, weights=by[mask]) / np.bincount(void_of_pixel)
     return Share(int(np.count_nonzero(cover >= VOID_COVER)), cover.size)

@@ -54,7 +54,7 @@ def lay_marks(areas: Sequence[TrainingArea], rgb: RgbImage, grid: Array) -> Mark
     marked = np.flatnonzero(owners)
     owner_of = owners.take(marked)
     kept = np.flatnonzero(np.bincount(owner_of)).tolist()
-    deposit = np.array([areas[owner - 1].label == Label.EFFLORESCENCE for owner in kept], bool)
+    deposit = np.array([areas[owner - 1].label == Label.EFFLORESCENCE.value for owner in kept], np.bool_)
     if deposit.all() or not deposit.any():
         raise BadOptionError(f"In {AREAS_FIELD}, one label's areas hide the other's. Mark them apart, in the photo.")
     return Marks([marked[owner_of == owner] for owner in kept], deposit)

@@ -71,6 +71,11 @@ def test_a_crack_too_fine_to_resolve_gets_a_bound_above_its_width():
     assert crack.rating.classes == ["0", "1"] and "under" in crack.rating.basis
 
 
+def test_a_faint_stain_that_a_model_calls_a_crack_is_not_a_wide_one():
+    (crack,) = measure(Wall(300, 200).crack([(20, 60), (280, 140)], 12, darkness=0.05))
+    assert crack.max_width_px < 4
+
+
 def test_without_a_scale_there_are_no_millimetres_and_no_rating():
     (crack,) = measure(Wall(200, 200).crack([(20, 20), (180, 180)]))
     assert not [name for name in crack.model_dump(exclude_none=True) if "mm" in name or name == "rating"]

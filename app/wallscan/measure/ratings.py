@@ -104,7 +104,9 @@ def rate_voids(
     where = f"the worst {side} x {side} mm"
     if wall_area_mm2 < side**2:
         where = f"the photo, which shows less than the {side} x {side} mm test area"
-    basis = f"voids cover {shares[1]:.2f}% of {where}; largest diameter {diameters_mm.max():.1f} mm"
+    basis = (
+        f"voids of the sizes that count cover {shares[1]:.2f}% of {where}; largest diameter {diameters_mm.max():.1f} mm"
+    )
     if (smallest_mm := SMALLEST_VOID_PX * mm_per_px) > scale.counted_mm[0]:
         basis += f"; voids under {smallest_mm:.1f} mm may be missed, so the true class may be worse"
     return scale.by_share.rate(min(classes), max(classes), basis)

@@ -20,6 +20,7 @@ MIN_BALANCE = 0.4  # the shallower side's depth over the deeper one's; less is a
 
 # What is usual, as a centre and a spread. Checked by benchmarks/measurement.py.
 DARKNESS, DARKNESS_SPREAD = 0.76, 0.11  # of a crack's inside against the wall, in sRGB levels
+PALEST = 0.3  # a paler band is a stain or the wall's grain, not an opening
 BLUR_PX, LOG_BLUR_SPREAD = 1.0, 0.4
 LOG_STEEPNESS_SPREAD = 0.12
 # A lens blurs both sides alike, so a side that is softer by more than noise explains is partly a cast shadow.
@@ -85,7 +86,7 @@ def true_widths(dips: Dips) -> tuple[Array, Array]:
     darkness = depth / _DEPTHS
     weights = (
         _likelihood((darkness - DARKNESS) / DARKNESS_SPREAD)
-        * _likelihood((darkness - 1).clip(0) / 0.02)  # nothing is darker than black
+        * _likelihood((darkness - darkness.clip(PALEST, 1)) / 0.02)
         * _likelihood((np.log(span / BLUR_PX) - np.log(_SPANS)) / LOG_BLUR_SPREAD)
         * _likelihood((np.log(steepness) - np.log(_STEEPNESSES)) / LOG_STEEPNESS_SPREAD)
     )

@@ -128,7 +128,7 @@
 
   [== Findings]
   table(
-    columns: (auto, 1fr, auto, auto, 24mm, auto),
+    columns: (auto, 1fr, auto, auto, 28mm, auto),
     table.header[No.][Size][Greatest width][Mean width][Rating][Id],
     ..section.findings.map(finding => (
       swatch(finding.defect) + finding.number,

@@ -25,11 +25,11 @@ MAX_PIXELS = 3_200_000  # of the first level; a photo of more than 13 megapixels
 TOP_SHARES = (0.003, 0.03)
 
 # Masks; chosen on the validation photos. Lengths are pixels of the first level.
-WINDOW_GATE = 0.8  # a window's probability, or this share of the best one's
+WINDOW_GATE = 0.9  # of the best window's probability
 BACKGROUND_PX = 31
-MIN_DEPTH = 0.14  # a void's rim, as a share of the wall's brightness
-MIN_CORE_DEPTH = 0.25
-MIN_VOID_PX = 14  # area
+MIN_DEPTH = 0.17  # a void's rim, as a share of the wall's brightness
+MIN_CORE_DEPTH = 0.3
+MIN_VOID_PX = 12  # area
 MAX_ELONGATION = 5.0  # squared diagonal of the box over twice the area; a disc has 1.3
 
 

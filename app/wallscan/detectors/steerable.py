@@ -95,7 +95,8 @@ class WindowClassifier:
 
 def summarise(levels: list[Level], defect: Defect) -> Array:
     """What the verdict on a photo rests on. It does not grow with the number of windows."""
-    return np.array([np.mean([level.score(defect) for level in levels])])
+    judged = levels[:1] if defect is Defect.SPALL else levels  # up close, any coarse surface is as rough as a spall
+    return np.array([np.mean([level.score(defect) for level in judged])])
 
 
 @dataclass(frozen=True)

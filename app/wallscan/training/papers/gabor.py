@@ -5,7 +5,7 @@ import numpy as np
 from joblib import parallel_config
 
 from wallscan.arrays import Array
-from wallscan.detectors.gabor import MIN_CORE_DEPTH, WindowClassifier, depth, grey_pyramid, summarise
+from wallscan.detectors.gabor import WindowClassifier, depth, grey_pyramid, summarise
 from wallscan.features.gabor import SIDE
 from wallscan.features.scales import resize, window_grid
 from wallscan.features.texture import NAMES, texture_features
@@ -27,6 +27,7 @@ PHOTOS_PER_KIND = 40
 PATCHES_PER_CLASS = 1000
 PATCHES_PER_LEVEL = 12  # of one photo and class
 VOID_SHARES = (0.025, 0.5)  # of a window; an outline that fills it marks a field, not a void
+VISIBLE_DEPTH = 0.125  # as a share of the wall's brightness
 CORE = slice(SIDE // 4, -SIDE // 4)  # windows overlap by half, so their cores tile the photo
 
 SUMMARY = """\
@@ -53,12 +54,12 @@ def labelled_patches(sample: Sample, seed: int) -> tuple[Array, Array]:
             )
             share = marked.mean(axis=(1, 2))
             void = (marked[:, CORE, CORE].sum(axis=(1, 2)) >= VOID_SHARES[0] * SIDE**2) & (share <= VOID_SHARES[1])
-            void &= darkness >= MIN_CORE_DEPTH / 2
+            void &= darkness >= VISIBLE_DEPTH
             sound = (share == 0) & (unknown.mean(axis=(1, 2)) < VOID_SHARES[0])
         elif present:  # nobody outlined the voids: take the darkest spots for them
-            void = darkness >= max(0.75 * darkness.max(), MIN_CORE_DEPTH / 2)
-            sound = darkness < min(0.25 * darkness.max(), MIN_CORE_DEPTH / 2)
-        dark = sound & (darkness >= MIN_CORE_DEPTH / 2)
+            void = darkness >= max(0.75 * darkness.max(), VISIBLE_DEPTH)
+            sound = darkness < min(0.25 * darkness.max(), VISIBLE_DEPTH)
+        dark = sound & (darkness >= VISIBLE_DEPTH)
         windows = _windows(grey)
         for label, wanted, most in ((1, void, 2), (0, sound, 0.5), (0, dark, 0.5)):
             chosen = random.permutation(np.flatnonzero(wanted))[: int(most * PATCHES_PER_LEVEL)]

@@ -17,6 +17,7 @@ from wallscan.vocabulary import Defect, Label
 WINDOWS_PER_LEVEL = 4  # of one photo; more would only repeat it
 MIN_CRACK_LENGTH = 0.55  # of the side; a window that a crack only clips teaches nothing
 MIN_ELONGATION = 2.0
+MIN_PEAK = 1.0  # natural logarithm of a band's energy over the typical band's
 MIN_SPALL_SHARE = 0.15
 _LABEL_OF_PROJECTION = {
     ROWS: Label.TRANSVERSE_CRACK,
@@ -47,7 +48,7 @@ def labelled_patches(sample: Sample, seed: int, r: float) -> list[Patch]:
         found: list[Patch] = []
         for index in random.permutation(len(features))[: 4 * WINDOWS_PER_LEVEL]:
             label = _label(sample, level, features[index], {defect: mask[index] for defect, mask in masks.items()})
-            if label and not unclear[index]:
+            if label and not unclear[index] and (label.defect is not Defect.CRACK or label is _seen(features[index])):
                 found.append(Patch(features[index], LABELS.index(label)))
         patches += found[:WINDOWS_PER_LEVEL]
     return patches
@@ -79,7 +80,7 @@ def _label(sample: Sample, level: int, features: Array, masks: dict[Defect, Mask
         # Only the whole photo is sure to show the defect.
         if level > 0 or len(unplaced) > 1:
             return None
-        return sample.label or (Label.SPALL if unplaced == [Defect.SPALL] else _strongest_direction(features))
+        return sample.label or (Label.SPALL if unplaced == [Defect.SPALL] else _seen(features))
     crack, spall = (masks.get(defect, np.zeros((1, 1), bool)) for defect in defects)
     if spall.mean() >= MIN_SPALL_SHARE:
         return Label.SPALL
@@ -99,8 +100,13 @@ def _direction(crack: Mask) -> Label | None:
     return (Label.TRANSVERSE_CRACK, Label.DIAGONAL_CRACK, Label.LONGITUDINAL_CRACK)[eighths]
 
 
-def _strongest_direction(features: Array) -> Label:
-    """For a crack that nobody outlined: the projection with the highest peak. Corner bands are too small to count."""
+def _seen(features: Array) -> Label | None:
+    """The direction of the projection with the highest peak, if it stands out. Corner bands are too small to count.
+
+    A crack that the features do not show would teach the machines that smooth walls are cracked.
+    """
     projections = features.reshape(4, POINTS).copy()
     projections[[RISING, FALLING], :: POINTS - 1] = -np.inf
+    if projections.max() - np.median(features) < MIN_PEAK:
+        return None
     return _LABEL_OF_PROJECTION[int(projections.max(axis=1).argmax())]

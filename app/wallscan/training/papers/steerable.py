@@ -73,7 +73,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     def balanced(among: Array, most: int) -> Array:
         # Intact wall is the most varied class, and one against three of cracks, so it is drawn as two classes.
         kinds = np.where((classes[among] == classes.max()) & (among % 2 == 1), -1, classes[among])
-        most = min(most, 2 * np.unique(kinds, return_counts=True)[1].min() + 100)
+        most = min(most, 2 * int(np.median(np.unique(kinds, return_counts=True)[1])))
         return among[photos.balanced_rows(kinds, sources[among], most, job.seed)]
 
     say("Searching for the penalty and the kernel width.")

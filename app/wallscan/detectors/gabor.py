@@ -22,7 +22,7 @@ from wallscan.vocabulary import Defect
 FIRST_SCALE = 0.5
 LEVELS = 2
 MAX_PIXELS = 3_200_000  # of the first level; a photo of more than 13 megapixels is shrunk further
-TOP_SHARES = (0.003, 0.03)
+TOP_SHARE = 0.003  # of the first level's windows: two in a 512 px photo, ninety in 12 megapixels
 
 # Masks; chosen on the validation photos. Lengths are pixels of the first level.
 WINDOW_GATE = 0.9  # of the best window's probability
@@ -65,10 +65,9 @@ class WindowClassifier:
         return logit(self.calibration.probabilities(votes[:, None])[:, 1]).reshape(windows.shape[:2])
 
 
-def summarise(logits: Sequence[Array]) -> Array:
-    """What the verdict on a photo rests on. No entry grows with the number of windows."""
-    tops = [top_mean(grid, share) for grid in logits for share in TOP_SHARES]
-    return np.array([*tops, *(grid.mean() for grid in logits), *(np.median(grid) for grid in logits)])
+def summarise(first_level: Array) -> Array:
+    """What the verdict on a photo rests on. It does not grow with the number of windows."""
+    return np.array([top_mean(first_level, TOP_SHARE)])
 
 
 @dataclass(frozen=True)
@@ -79,9 +78,13 @@ class GaborDetector:
 
     def detect(self, rgb: RgbImage, defects: Collection[Defect]) -> Evidence:
         levels = grey_pyramid(rgb)
-        logits = [self.windows.logits(grey) for grey in levels]
-        chance = self.photo.probability(summarise(logits))
-        return Evidence({Defect.BUGHOLE: verdict(chance, chance >= self.threshold, lambda: _voids(levels[0], logits))})
+        first = self.windows.logits(levels[0])
+        chance = self.photo.probability(summarise(first))
+
+        def outline() -> Mask:
+            return _voids(levels[0], [first, *map(self.windows.logits, levels[1:])])
+
+        return Evidence({Defect.BUGHOLE: verdict(chance, chance >= self.threshold, outline)})
 
 
 def _voids(grey: ByteImage, logits: Sequence[Array]) -> Mask:

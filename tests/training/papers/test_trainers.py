@@ -27,7 +27,7 @@ METHODS = {
 @pytest.fixture(autouse=True)
 def _little_effort(monkeypatch):
     monkeypatch.setattr(gabor, "SELECTION_ROUNDS", 2)
-    monkeypatch.setattr(gabor, "MEMBERS", 2)
+    monkeypatch.setattr(gabor, "MEMBERS", 7)
 
 
 def wall_with(defect, seed):

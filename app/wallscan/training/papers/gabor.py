@@ -108,7 +108,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     fold_of = dict(zip(samples, photo_folds, strict=True))
 
     def summary(sample: Sample, seed: int) -> Array:
-        return summarise([unseen_by[fold_of[sample]].logits(grey) for grey in grey_pyramid(sample.rgb())])
+        return summarise(unseen_by[fold_of[sample]].logits(grey_pyramid(sample.rgb())[0]))
 
     verdict = photos.calibrate_verdict(samples, photos.each_photo(summary, samples, job, "Calibrating"), Defect.BUGHOLE)
     names = [NAMES[variable] for variable in variables]

@@ -17,6 +17,7 @@ import psutil
 from wallscan import Client, Options
 
 from benchmarks.photos import Photos, add_photo_argument
+from benchmarks.references import reference_seconds
 from benchmarks.targets import Table, memory_mib, reset_peak
 from tests.servers import WALLSCAN, Server
 
@@ -74,12 +75,15 @@ def inspect(bench):
 
 @case(CORE)
 def models(bench):
+    references = reference_seconds(bench.photos.pixels(12))
     for model in bench.api.get("/v1/models").json()["models"]:
         name, path = model["name"], f"/v1/classify/{model['tasks'][0]}"
         reset_peak(bench.service.pid)
-        bench.request(
+        seconds = bench.request(
             f"12 MP: {name}", bench.photos.jpeg(12), path, DECODES_AT_MOST.get(name.split("-")[0]), model=name
         )
+        if name in references:
+            bench.row("  plain reference", f"{references[name]:.0f} s = {references[name] / seconds:.0f} times ours")
         peak = memory_mib(bench.service.pid)
         bench.row("  peak memory", f"{peak:.0f} MiB", "1024 MiB", peak < 1024)
 

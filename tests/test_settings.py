@@ -28,9 +28,9 @@ def test_the_memory_ceiling_follows_the_containers_limit(monkeypatch, tmp_path):
 
 
 def test_limits_shrink_to_what_the_memory_can_judge():
-    assert MemoryPlan.within(4096).tighten(Limits()) == Limits()
+    assert MemoryPlan.within(4096).tighten(Limits()).max_pixels > 16320 * 12240
     plan = MemoryPlan.within(1024)
     pixels = plan.tighten(Limits()).max_pixels
     assert working_bytes(pixels) <= plan.work_bytes < working_bytes(pixels + 1)
-    with pytest.raises(BadSettingError, match="512 MiB"):
+    with pytest.raises(BadSettingError, match="768 MiB"):
         MemoryPlan.within(256)

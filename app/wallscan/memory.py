@@ -7,12 +7,12 @@ from wallscan.errors import BadSettingError
 from wallscan.limits import MIB, Limits
 
 # Upper bounds over all models and formats, from `python -m benchmarks.memory`.
-PROGRAM_BYTES = 300 * MIB
+PROGRAM_BYTES = 400 * MIB
 DECODING_BYTES_PER_PIXEL = 17
-JUDGING_BYTES_PER_PIXEL = 12
-VIEW_BYTES_PER_PIXEL, VIEW_PIXELS = 40, 12_000_000  # the models work on a view of bounded size
+JUDGING_BYTES_PER_PIXEL = 9
+VIEW_BYTES_PER_PIXEL, VIEW_PIXELS = 60, 6_000_000  # the models work on a view of bounded size
 UPLOAD_SHARE, ANSWER_SHARE = 1 / 16, 1 / 32  # of the ceiling
-MIN_CEILING_MIB = 512
+MIN_CEILING_MIB = 768
 
 
 def working_bytes(pixels: int) -> int:

@@ -13,8 +13,10 @@ Problem = Literal["too_dark", "blown_out", "blurred"]
 VIEW_SIDE_PX = 512
 DARK_LEVEL, BLOWN_LEVEL = 30, 250
 UNSEEN_SHARE = 0.75  # of the photo, beyond one of those levels
-EDGE_CONTRAST = 12.0  # grey levels; with no step this strong the wall is plain, not blurred
-SHARPNESS_FLOOR = 1.25
+# Curvatures in grey levels per square pixel, chosen on the corpus's training photos and blurred copies of them.
+ROUNDING_CURVATURE = 0.25  # what rounding to bytes alone leaves at the fine scale
+PLAIN_CURVATURE = 0.08  # at the coarse scale; below it there is nothing that could be sharp
+SHARPNESS_FLOOR = 2.0  # fine over coarse curvature: about 6 in focus, and 1 for a soft edge
 
 ADVICE: dict[Problem, str] = {
     "too_dark": "The photo is too dark. Add light and take it again.",
@@ -38,17 +40,25 @@ def assess_quality(rgb: RgbImage) -> Quality:
 
 
 def _view(rgb: RgbImage) -> RgbImage:
-    shrink = min(1.0, VIEW_SIDE_PX / np.sqrt(rgb.shape[0] * rgb.shape[1]))
-    return cv2.resize(rgb, None, fx=shrink, fy=shrink, interpolation=cv2.INTER_LINEAR)
+    shrink = VIEW_SIDE_PX / np.sqrt(rgb.shape[0] * rgb.shape[1])
+    # Sampling at twice the size and then averaging is quick, and keeps sensor noise from passing for detail.
+    for scale, interpolation in ((2 * shrink, cv2.INTER_LINEAR), (max(shrink, 0.5), cv2.INTER_AREA)):
+        if scale < 1:
+            rgb = cv2.resize(
+                rgb, [max(round(side * scale), 1) for side in rgb.shape[1::-1]], interpolation=interpolation
+            )
+    return rgb
 
 
-def _steepest(grey: ByteImage, sigma_px: float) -> float:
+def _curvature(grey: ByteImage, sigma_px: float) -> float:
+    """How sharply the brightness bends in the photo's busiest places, across its busiest direction."""
     smooth = cv2.GaussianBlur(grey.astype(np.float32), (0, 0), sigma_px)
-    slope = cv2.magnitude(cv2.Sobel(smooth, -1, 1, 0, scale=1 / 8), cv2.Sobel(smooth, -1, 0, 1, scale=1 / 8))
-    return float(np.quantile(slope[::2, ::2], 0.999))
+    xx, yy, xy = (cv2.Sobel(smooth, -1, *orders, scale=0.25)[4:-4:3, 4:-4:3] for orders in ((2, 0), (0, 2), (1, 1)))
+    bends = np.abs([xx, yy, (xx + yy) / 2 + xy, (xx + yy) / 2 - xy])
+    return float(np.quantile(bends, 0.995, axis=(1, 2)).max()) if bends.size else 0
 
 
 def _is_blurred(grey: ByteImage) -> bool:
-    """Blurring flattens a sharp edge, but hardly changes one that is already soft."""
-    fine, coarse = _steepest(grey, 1), _steepest(grey, 3)
-    return coarse * 3 * (2 * np.pi) ** 0.5 > EDGE_CONTRAST and fine < SHARPNESS_FLOOR * coarse
+    """A blurred photo has shapes but no detail; a smooth painted wall has neither."""
+    fine, coarse = _curvature(grey, 1), _curvature(grey, 3)
+    return coarse > PLAIN_CURVATURE and fine - ROUNDING_CURVATURE < SHARPNESS_FLOOR * coarse

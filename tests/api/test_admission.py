@@ -59,8 +59,8 @@ def test_a_full_queue_refuses_before_the_upload_and_probes_still_answer(serve):
 
 
 def test_photos_run_together_only_if_their_pixels_fit_and_none_jumps_the_queue(serve):
-    url, model, admission = serve(cpus=4, memory_mib=512)
-    side = int((0.6 * MemoryPlan.within(512).work_bytes / working_bytes(1)) ** 0.5)
+    url, model, admission = serve(cpus=4, memory_mib=768)
+    side = int((0.6 * MemoryPlan.within(768).work_bytes / working_bytes(1)) ** 0.5)
     large, requests = encode(Image.new("L", (side, side), 128)), []
     for photo, running, waiting in [(large, 1, 0), (SMALL, 2, 0), (large, 2, side**2), (SMALL, 2, side**2 + 500_000)]:
         requests.append(start_upload(url, photo))
@@ -104,8 +104,8 @@ def test_a_slow_but_steady_upload_may_outlast_the_grace(serve):
 
 
 def test_uploads_share_a_bounded_room(serve):
-    url, _, admission = serve(memory_mib=512)
-    most = bytes(MemoryPlan.within(512).upload_bytes * 2 // 3)
+    url, _, admission = serve(memory_mib=768)
+    most = bytes(MemoryPlan.within(768).upload_bytes * 2 // 3)
     with start_upload(url, most, sent=len(most) - 1):
         wait_until(lambda: admission.upload_bytes == len(most) - 1)
         assert status_of(start_upload(url, most, sent=0)) == 503

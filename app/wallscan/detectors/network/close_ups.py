@@ -13,6 +13,7 @@ import numpy as np
 from wallscan.arrays import Array, FloatImage, RgbImage
 from wallscan.detectors.network.fusion import Verdict
 from wallscan.detectors.network.scan import NOTHING
+from wallscan.detectors.network.strokes import redrawn
 from wallscan.detectors.network.views import HEAT_STRIDE_PX
 from wallscan.vocabulary import Defect
 
@@ -44,7 +45,12 @@ def merged(
     passed += [2 * sum(passed) > len(passed)] * (len(candidates) - len(passed))
     kept = np.zeros(scanned.shape, np.uint8)
     cv2.fillPoly(kept, [candidate.outline for candidate, ok in zip(candidates, passed, strict=True) if ok], 1)
-    cells = cv2.resize(whole.cells, scanned.shape[::-1]) if whole.logit > 0 else np.full_like(scanned, NOTHING)
+    if whole.logit <= 0:
+        cells = np.full_like(scanned, NOTHING)
+    elif defect is Defect.CRACK:
+        cells = redrawn(whole.cells, scanned, rgb)
+    else:
+        cells = cv2.resize(whole.cells, scanned.shape[::-1])
     np.maximum(cells, scanned, out=cells, where=cv2.dilate(kept, np.ones((3, 3), np.uint8)).view(bool))
     return Verdict(logit, cells)
 

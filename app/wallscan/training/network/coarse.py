@@ -22,7 +22,9 @@ BATCH = 16
 WIDTH = 96
 CELLS = 2  # logits per token and side
 POOLED_CELLS = 12
-UNLABELLED_WEIGHT = (0, 0.03, 0.03, 0.1)  # how far "nobody said" counts as "absent", per defect
+# How far an unknown defect counts as absent: when nobody looked for it, and when its mask is empty.
+# Without the second, the head learns that the one source with deposits always has them.
+UNLABELLED_WEIGHT, UNMARKED_WEIGHT = np.array([0, 0.03, 0.03, 0.1]), np.array([0.3, 0.5, 0.2, 0.5])
 
 
 class CoarseHead(nn.Module):
@@ -70,12 +72,14 @@ def lesson_of(example: Example, tokens: Path) -> Lesson:
     states = cv2.resize(example.states, (3 * size[0], 3 * size[1]), interpolation=cv2.INTER_NEAREST_EXACT)
     targets, weights = (cv2.resize(x, size, interpolation=cv2.INTER_AREA) for x in targets_and_weights(states))
     targets = np.minimum(targets * (2.5, 1, 3, 1), 1)  # cracks and bugholes never fill a cell
+    unmarked = (targets.max((0, 1)) == 0) & (weights.mean((0, 1)) > 0.5)
+    stated = [defect in example.present for defect in Defect]
     return Lesson(
         tokens,
         torch.from_numpy(targets).float(),
         torch.from_numpy(weights),
         torch.tensor([float(example.present.get(defect, False)) for defect in Defect]),
-        torch.tensor([1.0 if d in example.present else w for d, w in zip(Defect, UNLABELLED_WEIGHT, strict=True)]),
+        torch.from_numpy(np.where(stated, 1, np.where(unmarked, UNMARKED_WEIGHT, UNLABELLED_WEIGHT))).float(),
     )
 
 

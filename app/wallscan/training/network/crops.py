@@ -19,9 +19,10 @@ from wallscan.vocabulary import Defect
 
 CROP_PX = 160
 # Shares of crops centred on each defect. Bugholes cover so few pixels that unaided they are never learned.
-DEFECT_SHARES = {Defect.CRACK: 0.46, Defect.SPALL: 0.07, Defect.BUGHOLE: 0.09, Defect.EFFLORESCENCE: 0.05}
+DEFECT_SHARES = {Defect.CRACK: 0.44, Defect.SPALL: 0.08, Defect.BUGHOLE: 0.1, Defect.EFFLORESCENCE: 0.05}
 ANYWHERE_SHARE, SOUND_SHARE = 0.14, 0.19
-BLIND_SHARE = 0.2  # crops with no context, as in the full-resolution scan of a large photo
+# Shares of crops with no context, as in the full-resolution scan of a large photo.
+BLIND_SHARE, BLIND_BUGHOLE_SHARE = 0.2, 0.4
 SPOTS_PER_PHOTO = 64
 MINING_CANDIDATES = 4
 
@@ -69,7 +70,7 @@ class CropSampler:
         to_photo = _placement(example.states.shape, centre, zoom, rng)
         rgb = _warp(example.rgb, to_photo, cv2.INTER_LINEAR)
         states = _warp(example.states, to_photo, cv2.INTER_NEAREST)
-        blind = rng.random() < BLIND_SHARE
+        blind = rng.random() < (BLIND_BUGHOLE_SHARE if kind is Defect.BUGHOLE else BLIND_SHARE)
         if not isinstance(kind, Defect) and rng.random() < 0.45:
             rgb, cracked = _paint(rgb, states, rng)
             blind = blind or (cracked and rng.random() < 0.8)  # the cached context shows the wall unpainted
@@ -128,10 +129,12 @@ def _paint(rgb: RgbImage, states: ByteImage, rng: Generator) -> tuple[RgbImage, 
         synthetic.paint_line: 0.5,
         synthetic.paint_spots: 0.25,
         synthetic.paint_voids: 0.3,
-        synthetic.paint_crack: 0.5,
+        synthetic.paint_crack: 0.35,
+        synthetic.paint_clean_crack: 0.25,
     }
     lit = canvas.mean() > 70  # a dark mark on a dark wall cannot be seen, so it must not be asked for
     painters = [painter for painter, chance in odds.items() if lit and rng.random() < chance]
     for painter in painters:
         painter(canvas, states, rng)
-    return np.clip(canvas + 0.5, 0, 255).astype(np.uint8), synthetic.paint_crack in painters
+    cracked = synthetic.paint_crack in painters or synthetic.paint_clean_crack in painters
+    return np.clip(canvas + 0.5, 0, 255).astype(np.uint8), cracked

@@ -13,6 +13,7 @@ from wallscan.arrays import Array, ByteImage, FloatImage, Mask, RgbImage
 from wallscan.detectors.network.scan import SCANNED
 from wallscan.detectors.network.views import OVERVIEW_SIDE_PX, overview, side_px
 from wallscan.training.dataset import Sample, Truth
+from wallscan.training.network.proposals import propose_deposit
 from wallscan.vocabulary import Defect
 
 CHANNEL = {defect: index for index, defect in enumerate(Defect)}
@@ -62,6 +63,8 @@ def example_of(sample: Sample) -> Example:
     """The photo at the size of the network's overview."""
     rgb = overview(sample.rgb())
     truths = {defect: _fitted(truth, rgb) for defect, truth in sample.truths().items()}
+    if sample.present.get(Defect.EFFLORESCENCE) and Defect.EFFLORESCENCE not in truths:
+        truths[Defect.EFFLORESCENCE] = propose_deposit(rgb)
     return Example(rgb, _states(rgb, truths, sample.present), dict(sample.present), sample.source, sample.group)
 
 

@@ -29,7 +29,7 @@ from wallscan.training.progress import progress
 from wallscan.vocabulary import Defect, Label, Task
 
 # The coarse head's schedule, then the fine network's.
-FROM_SCRATCH = Schedule(2500, 2e-3, 0.3), Schedule(14000, 3e-3, 0.08)
+FROM_SCRATCH = Schedule(2500, 2e-3, 0.3), Schedule(12000, 3e-3, 0.08)
 FINE_TUNING = Schedule(150, 3e-4, 0), Schedule(600, 6e-4, 0)
 FINE_TUNING_PHOTOS = 50  # the steps above are for so many, and grow with the root of the number
 
@@ -114,5 +114,5 @@ def _train(
     varied = [*examples, *variations(examples, job.seed)]
     lessons = [lesson_of(example, cache(example.rgb)) for example in progress(varied, "Encoding views")]
     train_coarse(model.head, lessons, lesson_odds(varied), coarse, job.workspace / "head.pt")
-    sampler = CropSampler(examples, [lesson.tokens for lesson in lessons[: len(examples)]])
+    sampler = CropSampler(varied, [lesson.tokens for lesson in lessons])
     train_fine(model.fine, sampler, fine, job.workspace / "fine.pt")

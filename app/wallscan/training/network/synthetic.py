@@ -13,6 +13,7 @@ from wallscan.training.network.examples import STROKE_RADIUS_PX, State, grown, m
 from wallscan.vocabulary import Defect
 
 OVERSAMPLING = 3
+STEP_PX = 3
 SMALLEST_VOID_PX = 8  # across; smaller ones are specks, neither marked nor held against the network
 
 
@@ -21,19 +22,35 @@ def paint_crack(rgb: FloatImage, states: ByteImage, rng: Generator) -> None:
     width_px = _log_uniform(rng, 0.7, 4) if rng.random() < 0.85 else _log_uniform(rng, 4, 60)
     path = _path(states.shape, rng, roughness=rng.uniform(0.1, 0.3), levels=7)
     widths = width_px * np.exp(np.interp(np.arange(len(path)), np.linspace(0, len(path), 24), rng.normal(0, 0.25, 24)))
-    cover = _stroke(states.shape, path, widths)
     depth = _log_uniform(rng, 0.2, 0.85) if width_px < 4 else rng.uniform(0.6, 0.92)
-    _blend(rgb, cover * depth * (1 + 0.25 * _noise(states.shape, rng, 12)), rgb * 0.05, rng)
+    _crack(rgb, states, path, widths, depth * (1 + 0.25 * _noise(states.shape, rng, 12)), rng)
+
+
+def paint_clean_crack(rgb: FloatImage, states: ByteImage, rng: Generator) -> None:
+    """A break with clean edges and an even width, as in tile or hard render; it still wanders."""
+    width_px = _log_uniform(rng, 1, 6) if rng.random() < 0.6 else _log_uniform(rng, 6, 64)
+    if width_px > 16 or rng.random() < 0.3:  # a broad, smooth line is a pipe or graffiti
+        path = _path(states.shape, rng, roughness=rng.uniform(0.12, 0.35), levels=int(rng.integers(3, 7)))
+    else:
+        path = _wandering_path(states.shape, rng)
+    _crack(rgb, states, path, np.full(len(path), width_px), rng.uniform(0.3 if width_px < 6 else 0.6, 0.92), rng)
+
+
+def _crack(
+    rgb: FloatImage, states: ByteImage, path: Array, widths_px: Array, depth: FloatImage | float, rng: Generator
+) -> None:
+    cover = _stroke(states.shape, path, widths_px)
+    _blend(rgb, cover * depth, rgb * 0.05, rng)
     line = _stroke(states.shape, path, np.ones(len(path))) > 0.2
     mark(states, Defect.CRACK, grown(line, STROKE_RADIUS_PX) | (cover > 0.5), State.DEFECT)
     mark(states, Defect.BUGHOLE, cover > 0.5, State.SOUND)
 
 
 def paint_line(rgb: FloatImage, states: ByteImage, rng: Generator) -> None:
-    """A joint, a pencil line, a cable or a shadow's edge: straight or smoothly bent."""
-    path = _path(states.shape, rng, roughness=rng.choice([0, 0, 0.25]), levels=2)
+    """A joint, a pencil line, a cable or a shadow's edge: straight, or hanging in one bow."""
+    path = _path(states.shape, rng, roughness=rng.choice([0, 0, 0, 0.5]), levels=1)
     steps = np.linspace(0, 1, 48)
-    curve = np.stack([np.polyval(np.polyfit(np.linspace(0, 1, len(path)), axis, 3), steps) for axis in path.T], 1)
+    curve = np.stack([np.polyval(np.polyfit([0, 0.5, 1], axis, 2), steps) for axis in path.T], 1)
     width_px = _log_uniform(rng, 0.8, 10) if rng.random() < 0.85 else rng.uniform(20, 120)
     cover = _stroke(states.shape, curve, np.full(len(curve), width_px))
     colour = rgb * 0.05 if rng.random() < 0.7 or width_px > 10 else rng.uniform(0, 255, 3)
@@ -45,11 +62,12 @@ def paint_voids(rgb: FloatImage, states: ByteImage, rng: Generator) -> None:
     light = rng.normal(size=2)
     light /= np.linalg.norm(light)
     for _ in range(rng.integers(1, 6)):
-        radius_px = _log_uniform(rng, 2, 14)
+        radius_px = _log_uniform(rng, 2, 18)
         outline = _blob(states.shape, rng, radius_px)
         pit = _fill(states.shape, outline)
         floor = _fill(states.shape, outline + light * radius_px * rng.uniform(0.6, 1.8))
-        shade = pit * (1 - rng.uniform(0.4, 0.95) * cv2.GaussianBlur(floor, (0, 0), 0.25 * radius_px))
+        floor_light = rng.uniform(0.4, 0.95) if rng.random() < 0.7 else 0  # none reaches a deep pit's floor
+        shade = pit * (1 - floor_light * cv2.GaussianBlur(floor, (0, 0), 0.25 * radius_px))
         _blend(rgb, shade * rng.uniform(0.5, 0.9), rgb * 0.05, rng)
         large = 2 * radius_px >= SMALLEST_VOID_PX
         mark(states, Defect.BUGHOLE, pit > 0.3, State.DEFECT if large else State.UNKNOWN)
@@ -133,9 +151,19 @@ def _path(shape: tuple[int, ...], rng: Generator, roughness: float, levels: int)
     return points
 
 
+def _wandering_path(shape: tuple[int, ...], rng: Generator) -> Array:
+    """A line through the image whose heading drifts to and fro. It may end inside."""
+    steps = int(max(shape) * rng.uniform(0.7, 2) / STEP_PX)
+    drift = _noise((1, steps), rng, _log_uniform(rng, 10, 55) / STEP_PX)[0] * _log_uniform(rng, 0.15, 0.5)
+    headings = rng.uniform(0, np.pi) + drift
+    points = STEP_PX * np.cumsum(np.column_stack([np.cos(headings), np.sin(headings)]), axis=0)
+    return np.asarray(points - points.mean(0) + rng.uniform(0.3, 0.7, 2) * shape[::-1])
+
+
 def _blob(shape: tuple[int, ...], rng: Generator, radius_px: float) -> Array:
     angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
-    radii = radius_px * np.exp(sum(rng.normal(0, 0.3 / k) * np.cos(k * angles + rng.uniform(0, 7)) for k in (2, 3, 5)))
+    lobes = sum(rng.normal(0, 0.3 / k) * np.cos(k * angles + rng.uniform(0, 7)) for k in (2, 3, 5))
+    radii = radius_px * np.exp(lobes * rng.uniform(0.1, 1.3))
     outline: Array = rng.uniform(0.05, 0.95, 2) * shape[::-1] + (radii * [np.cos(angles), np.sin(angles)]).T
     return outline
 

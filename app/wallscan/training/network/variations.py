@@ -20,6 +20,7 @@ Painter = Callable[[FloatImage, ByteImage, Generator], None]
 VIEW_SIDE_PX = 320  # the largest that costs the encoder its fewest tokens
 LARGE_SIDE_PX, CLOSE_UPS = 520, 2
 SCARCE_DEFECTS, SCARCE_VIEWS = (Defect.EFFLORESCENCE, Defect.BUGHOLE), 5
+SECOND_VIEW_SHARE = 0.4  # of the other photos
 PRESENT_PX = 60
 SCENE_SPREAD = 26  # grey levels across the photo; more means a room or a street, not one wall
 # Each defect, its painter and its look-alike's, and the pairs to make per training photo.
@@ -27,11 +28,12 @@ COMPOSITES: tuple[tuple[Defect, Painter, Painter, float], ...] = (
     (Defect.EFFLORESCENCE, synthetic.paint_deposit, synthetic.paint_white, 0.08),
     (Defect.CRACK, synthetic.paint_crack, synthetic.paint_line, 0.05),
     (Defect.BUGHOLE, synthetic.paint_voids, synthetic.paint_spots, 0.025),
+    (Defect.CRACK, synthetic.paint_clean_crack, synthetic.paint_line, 0.035),
 )
 
 
 def variations(examples: Sequence[Example], seed: int) -> Iterator[Example]:
-    """Close-ups of large photos, new views of scarce defects, and model-labelled composites."""
+    """Close-ups of large photos, new views of photos and above all of scarce defects, and model-labelled composites."""
     for index, example in enumerate(examples):
         rng = np.random.default_rng([seed, index])
         if any(example.present.get(defect) for defect in SCARCE_DEFECTS):
@@ -41,6 +43,8 @@ def variations(examples: Sequence[Example], seed: int) -> Iterator[Example]:
             )
         elif side_px(example.rgb) > LARGE_SIDE_PX and False in example.present.values():
             yield from (_retaken(_view(example, rng.uniform(0.25, 0.5), rng), rng) for _ in range(CLOSE_UPS))
+        elif rng.random() < SECOND_VIEW_SHARE:
+            yield _retaken(_view(example, rng.uniform(0.8, 1), rng), rng)
     for index, (defect, real, look_alike, share) in enumerate(COMPOSITES):
         rng = np.random.default_rng([seed, len(examples), index])
         odds = source_balance(examples) * [_fitness(example, defect) for example in examples]
@@ -76,7 +80,7 @@ def _view(example: Example, share: float, rng: Generator) -> Example:
     present = {
         defect: there
         for defect, there in example.present.items()
-        if not there or share >= 0.75 or _shows(states, defect)
+        if not there or _shows(states, defect) or (share >= 0.75 and not _shows(example.states, defect))
     }
     return replace(example, rgb=rgb, states=states, present=present)
 

@@ -27,7 +27,8 @@ PAPER = {
     "rgb-forest": Confusion(264, 38, 27, 171),
 }
 AS_TAKEN = "as taken"
-LIGHTS = (AS_TAKEN, "uneven", "fluorescent")
+OLD_MARKS = ", marked before the light changed"
+LIGHTS = (AS_TAKEN, *(lamp + marks for marks in ("", OLD_MARKS) for lamp in ("uneven", "fluorescent")))
 TRIALS = [*((method, AS_TAKEN) for method in PAPER), *(("rgb-svm", light) for light in LIGHTS[1:])]
 TRUTH = np.repeat([True, False], CHECKPOINTS)
 
@@ -43,7 +44,7 @@ def relight(rgb: RgbImage, light: str) -> RgbImage:
     if light == AS_TAKEN:
         return rgb
     y, x = np.ogrid[-1 : 1 : rgb.shape[0] * 1j, -1 : 1 : rgb.shape[1] * 1j]  # type: ignore[misc]
-    if light == "uneven":
+    if light.startswith("uneven"):
         gain = (1 + 0.45 * x)[..., None]
     else:
         gain = (0.75 + 0.6 * np.exp(-((y / 0.35) ** 2)))[..., None] * (0.94, 1.03, 1.0)
@@ -60,7 +61,12 @@ def try_photo(sample: Sample, seed: Sequence[int]) -> list[Trial] | None:
     x, y = np.concatenate([checkpoints[Label.EFFLORESCENCE], checkpoints[Label.INTACT]]).T
     trials = []
     for method, light in TRIALS:
-        heat = enlarge(heat_by_colour(method, relight(rgb, light), areas_at(corners)), *rgb.shape[:2])
+        lit = relight(rgb, light)
+        if light.endswith(OLD_MARKS):
+            for left, top in np.concatenate(list(corners.values())):
+                square = np.s_[top : top + SQUARE_PX, left : left + SQUARE_PX]
+                lit[square] = rgb[square]
+        heat = enlarge(heat_by_colour(method, lit, areas_at(corners)), *rgb.shape[:2])
         trials.append(Trial(heat[y, x], np.mean(heat[truth.known] >= HEAT_THRESHOLD), truth.mask[truth.known].mean()))
     return trials
 
@@ -91,7 +97,7 @@ def reproduce(samples: Sequence[Sample], out: Path, seed: int) -> None:
     lit = {light: ours["rgb-svm", light] for light in LIGHTS}
     results.table(
         "light",
-        "The SVM in simulated light, with the same marks (the paper shows pictures only)",
+        "The SVM in simulated light (the paper shows pictures only)",
         ["Light", "Accuracy", "Sound wall taken for efflorescence", "Efflorescence missed"],
         [
             (light, each.accuracy, 1 - each.swapped().producers_accuracy, 1 - each.producers_accuracy)

@@ -36,7 +36,10 @@ def merged(
 ) -> Verdict:
     """Add the scan's findings to the overview's verdict. ``judge`` gives a close-up's log-odds."""
     candidates = sorted(_candidates(scanned, defect), key=lambda candidate: -candidate.weight)
-    logits = [judge(_close_up(rgb, candidate)) for candidate in candidates[: CLOSE_UPS[defect]]]
+    logits = [
+        whole.logit if _in_overview(candidate, whole, scanned) else judge(_close_up(rgb, candidate))
+        for candidate in candidates[: CLOSE_UPS[defect]]
+    ]
     logit = max([whole.logit] + [each - PICKING_PENALTY[defect] for each in logits])
     if logit <= 0:
         return Verdict(logit, whole.cells)
@@ -66,6 +69,12 @@ def _candidates(scanned: FloatImage, defect: Defect) -> list[Candidate]:
             if cells.max() > SURE_LOGIT:
                 candidates.append(Candidate(outline, float(cells.clip(0).sum())))
     return candidates
+
+
+def _in_overview(candidate: Candidate, whole: Verdict, scanned: FloatImage) -> bool:
+    """Whether the overview marks it too, so that both passes have judged it already."""
+    x, y = (candidate.outline[:, 0] * whole.cells.shape[::-1] // scanned.shape[::-1]).T
+    return whole.logit > 0 and bool(np.mean(whole.cells[y, x] > 0) > 0.5)
 
 
 def _close_up(rgb: RgbImage, candidate: Candidate) -> RgbImage:

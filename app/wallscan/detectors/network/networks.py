@@ -1,6 +1,7 @@
 """The three graphs of the learned model, and what they see in one view of a wall."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -36,6 +37,8 @@ class Look:
 class Networks:
     def __init__(self, files: Mapping[str, bytes], threads: int) -> None:
         self._encoder, self._head, self._fine = (Graph(files[n], threads) for n in (ENCODER_FILE, HEAD_FILE, FINE_FILE))
+        # A scan's windows are too small to split, so they run side by side on a thread each.
+        self._blind, self.workers = Graph(files[FINE_FILE], 1), ThreadPoolExecutor(threads, "scan")
 
     def look(self, view: RgbImage, tokens: FloatImage | None = None) -> Look:
         """Run both passes on a view no larger than an overview."""
@@ -52,7 +55,7 @@ class Networks:
         """The fine network's logits, at half the size of ``rgb``, whose sides are multiples of 16."""
         rows, columns = (side // CONTEXT_STRIDE_PX for side in rgb.shape[:2])
         if context is None:
-            context = np.zeros((rows, columns, CONTEXT_CHANNELS), np.float32)
+            return _by_defect(self._blind(rgb=rgb, context=np.zeros((rows, columns, CONTEXT_CHANNELS), np.float32))[0])
         return _by_defect(self._fine(rgb=rgb, context=cv2.resize(context, (columns, rows)))[0])
 
 

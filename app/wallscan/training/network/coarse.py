@@ -24,7 +24,7 @@ CELLS = 2  # logits per token and side
 POOLED_CELLS = 12
 # How far an unknown defect counts as absent: when nobody looked for it, and when its mask is empty.
 # Without the second, the head learns that the one source with deposits always has them.
-UNLABELLED_WEIGHT, UNMARKED_WEIGHT = np.array([0, 0.03, 0.03, 0.1]), np.array([0.3, 0.5, 0.2, 0.5])
+UNLABELLED_WEIGHT, UNMARKED_WEIGHT = np.array([0, 0.03, 0.03, 0.1]), np.array([0.1, 0.4, 0.08, 0.2])
 
 
 class CoarseHead(nn.Module):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from wallscan.arrays import Array, RgbImage
 from wallscan.errors import DamagedPhotoError, UnsupportedFormatError, WallscanError
@@ -86,7 +86,7 @@ def _opened(content: bytes, limits: Limits | None) -> Iterator[Image.Image]:
     except WallscanError:
         raise
     except Exception as error:  # on bad data the decoders raise nearly every built-in type
-        cause = "its header cannot be read" if isinstance(error, Image.UnidentifiedImageError) else str(error).strip()
+        cause = "its header cannot be read" if isinstance(error, UnidentifiedImageError) else str(error).strip()
         raise DamagedPhotoError(f"The {name} file is cut off or damaged ({cause}). Send the original again.") from error
 
 

@@ -58,7 +58,7 @@ class Settings(BaseSettings):
     gateway_checks_keys: bool = False
     trusted_proxies: CommaSeparated[IPvAnyNetwork] = []
     cors_origins: CommaSeparated[str] = []
-    root_path: str = Field("", pattern=r"^(/[\w.~-]+)*$")
+    root_path: str = Field(default="", pattern=r"^(/[\w.~-]+)*$")
 
     @classmethod
     def from_environment(cls) -> "Settings":

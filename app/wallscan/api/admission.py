@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from starlette.requests import ClientDisconnect
 
@@ -22,7 +22,7 @@ LONGEST_RETRY_S = 30
 @dataclass(eq=False)
 class _Ticket:
     pixels: int
-    called: asyncio.Future[None]
+    called: asyncio.Future[Any]
     issued: float = field(default_factory=time.monotonic)
 
 
@@ -65,7 +65,7 @@ class Admission:
         try:
             self._call_next()
             if not ticket.called.done():
-                gone = asyncio.ensure_future(hung_up())
+                gone: asyncio.Future[Any] = asyncio.ensure_future(hung_up())
                 try:
                     await asyncio.wait([ticket.called, gone], return_when=asyncio.FIRST_COMPLETED)
                     if gone.done():

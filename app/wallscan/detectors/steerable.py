@@ -63,7 +63,7 @@ class Level:
     probabilities: Array  # (rows, columns, LABELS)
 
     def of(self, defect: Defect) -> Array:
-        return self.probabilities[..., CLAIMS[defect]].sum(axis=-1)
+        return np.asarray(self.probabilities[..., CLAIMS[defect]].sum(axis=-1))
 
     def score(self, defect: Defect) -> float:
         """Halfway between the best windows and all of them: in a cluttered scene some window always looks bad."""

@@ -28,4 +28,4 @@ def keep_parts(mask: Mask, wanted: Callable[[Array, Array], Mask]) -> Mask:
     _, parts, statistics, _ = cv2.connectedComponentsWithStats(mask.view(np.uint8))
     kept = wanted(parts, statistics)
     kept[0] = False
-    return kept.take(parts)
+    return kept.take(np.asarray(parts, np.int32))

@@ -35,4 +35,4 @@ def _bands() -> Array:
     ]
     members = sum((bands[..., None] == np.arange(POINTS)).astype(np.float32) for bands in sides)
     weights = np.reshape(members, (SIDE * SIDE, -1))
-    return weights / weights.sum(axis=0)
+    return np.asarray(weights / weights.sum(axis=0))

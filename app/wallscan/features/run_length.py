@@ -25,7 +25,7 @@ def run_length_statistics(patches: Array, angle_deg: int) -> Array:
 
     # Sums of the matrix weighted by level and by length, each to the powers 0, -2 and 2.
     by_level, by_length = (
-        np.arange(1, n + 1, dtype=np.float32) ** np.float32([[0], [-2], [2]]) for n in (GREY_LEVELS, side)
+        np.arange(1, n + 1, dtype=np.float32) ** np.array([[0], [-2], [2]], np.float32) for n in (GREY_LEVELS, side)
     )
     per_level, per_length = matrix @ by_length.T, by_level[0] @ matrix
     (runs, sre, lre), (lgre, srlge, lrlge), (hgre, srhge, lrhge) = (by_level @ per_level).transpose(1, 2, 0)

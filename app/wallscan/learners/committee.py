@@ -125,4 +125,5 @@ MEMBER_TYPES: dict[str, type[Member]] = {
 def mean_vote(members: Sequence[Member], points: Array, rows: Array) -> Array:
     """The members' mean vote on each row. ``points`` are the rows that they were drawn from."""
     probes = (Probe(block, points) for block in blocks(rows))
-    return np.concatenate([sum(member.vote(probe) for member in members) for probe in probes]) / len(members)
+    votes: Array = np.concatenate([sum(member.vote(probe) for member in members) for probe in probes])
+    return votes / len(members)

@@ -68,7 +68,7 @@ def play_round(rows: Array, classes: Array, seed: int, stock: bool = False) -> R
         member = freeze(classifier, fit, classes)
         votes = member.vote(probe)
         candidates.append(Round(kind, member, held_out, votes, float(np.mean((votes > 0.5) == classes[held_out]))))
-    return max((candidates[index] for index in random.permutation(len(candidates))), key=lambda one: one.accuracy)
+    return max((candidates[int(index)] for index in random.permutation(len(candidates))), key=lambda one: one.accuracy)
 
 
 def permutation_scores(played: Round, rows: Array, classes: Array, seed: int) -> Array:

@@ -58,7 +58,7 @@ def _trace(shape: Shape) -> list[Array]:
     grid = np.zeros([int(side / cell_px) + 4 for side in (y1 - y0, x1 - x0)], np.uint8)
     cv2.fillPoly(grid, [np.rint((ring - origin) / cell_px).astype(np.int32) for ring in rings], 1)
     depths = cv2.distanceTransform(grid, cv2.DIST_L1, 3, dstType=cv2.CV_8U).ravel()
-    skeleton = skeletonize(grid.view(bool))  # type: ignore[no-untyped-call]
+    skeleton = skeletonize(grid.view(bool))
     skeleton.flat[depths.argmax()] |= not skeleton.any()
     lines: list[Array] = []
     for cells in map(np.array, _branches(skeleton)):

@@ -30,7 +30,7 @@ def line_followed(mask: Mask, by: Mask) -> Share:
     if not mask.any():
         return Share(0, 0)
     slack_px = max(LINE_SLACK_PX, LINE_SLACK_OF_DIAGONAL * float(np.hypot(*mask.shape)))
-    line = skeletonize(mask)  # type: ignore[no-untyped-call]
+    line = skeletonize(mask)
     gaps_px = cv2.distanceTransform(np.logical_not(by).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)[line]
     return Share(int(np.count_nonzero(gaps_px <= slack_px)), gaps_px.size)
 

@@ -1,6 +1,7 @@
 """Search a large photo at full resolution for hairlines and bugholes that its overview cannot show."""
 
 import itertools
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -60,8 +61,8 @@ def _blocks(rgb: RgbImage) -> tuple[int, int]:
 def _hinted(cells: FloatImage, defect: Defect) -> ByteImage:
     above = (cells > HINT_LOGIT[defect]).view(np.uint8)
     outlines = cv2.findContours(above, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
-    long = [each for each in outlines if np.hypot(*cv2.boundingRect(each)[2:]) >= SHORTEST_HINT_CELLS[defect]]
-    hinted = cv2.fillPoly(np.zeros(cells.shape, np.uint8), long, 1) & above
+    long = [each for each in outlines if math.hypot(*cv2.boundingRect(each)[2:]) >= SHORTEST_HINT_CELLS[defect]]
+    hinted = cv2.bitwise_and(cv2.fillPoly(np.zeros_like(above), long, 1), above)
     return cv2.dilate(hinted, np.ones((2 * REACH_CELLS[defect] + 1,) * 2, np.uint8))
 
 

@@ -23,7 +23,8 @@ def redrawn(overview_cells: FloatImage, scanned: FloatImage, rgb: RgbImage) -> F
     half_width = cv2.dilate(cv2.distanceTransform(marked.view(np.uint8), cv2.DIST_L2, 3), np.ones((15, 15), np.uint8))
     green = cv2.resize(rgb, size)[..., 1]
     gaping = (green < OPEN_LEVEL * cv2.medianBlur(green, 51)) & ~traced
-    count, strokes = cv2.connectedComponents(marked.view(np.uint8))
+    count, labels = cv2.connectedComponents(marked.view(np.uint8))
+    strokes = np.asarray(labels, np.int32)
     areas = np.maximum(np.bincount(strokes[marked], minlength=count), 1)
     followed, missed = (
         np.bincount(strokes[marked & each], minlength=count) / areas for each in (to_trace <= 2 * half_width, gaping)

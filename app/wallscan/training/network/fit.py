@@ -37,13 +37,9 @@ FINE_TUNING_PHOTOS = 50  # the steps above are for so many, and grow with the ro
 def fit(dataset: Dataset, job: Job) -> Fitted:
     torch.set_num_threads(job.threads)
     torch.manual_seed(job.seed)
-    model, rng = Trainable(), np.random.default_rng(job.seed)
-    examples = []
-    for sample in progress(dataset.train, "Reading photos"):
-        examples += [example_of(sample), *close_ups_of(sample, rng)]
-    sources = dataset.sources(dataset.train)
+    model, examples, sources = Trainable(), examples_of(dataset.train, job.seed), dataset.sources(dataset.train)
     if job.from_scratch:
-        encoder, schedules, fusions = _new_encoder(job), FROM_SCRATCH, FIRST_FUSIONS
+        encoder, schedules, fusions = new_encoder(job), FROM_SCRATCH, FIRST_FUSIONS
         cache = TokenCache(encoder, job.workspace, job.threads)
     else:
         manifest, files = read_model([f for f in model_folders([SHIPPED_MODELS]) if f.parent.name == job.method][-1])
@@ -54,8 +50,17 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         growth = (len(dataset.train) / FINE_TUNING_PHOTOS) ** 0.5
         schedules = tuple(replace(each, steps=round(each.steps * growth)) for each in FINE_TUNING)  # type: ignore[assignment]
         sources += manifest.sources  # the weights keep the terms of what they started from
-    _train(model, examples, cache, schedules, job)
+    train_networks(model, [*examples, *variations(examples, job.seed)], cache, schedules, job)
     return assemble(model, encoder, fusions, dataset.val, cache, sources, job)
+
+
+def examples_of(samples: Sequence[Sample], seed: int) -> list[Example]:
+    rng = np.random.default_rng(seed)
+    return [
+        example
+        for sample in progress(samples, "Reading photos")
+        for example in (example_of(sample), *close_ups_of(sample, rng))
+    ]
 
 
 def assemble(
@@ -97,7 +102,7 @@ def assemble(
     return Fitted(manifest, files, (package_files(__package__) / "summary.md").read_text(encoding="utf-8"))
 
 
-def _new_encoder(job: Job) -> bytes:
+def new_encoder(job: Job) -> bytes:
     from wallscan.training.network.encoder import export_encoder  # fine-tuning needs no transformers
 
     path = job.workspace / ENCODER_FILE
@@ -107,11 +112,10 @@ def _new_encoder(job: Job) -> bytes:
     return path.read_bytes()
 
 
-def _train(
-    model: Trainable, examples: list[Example], cache: TokenCache, schedules: Sequence[Schedule], job: Job
+def train_networks(
+    model: Trainable, varied: list[Example], cache: TokenCache, schedules: Sequence[Schedule], job: Job
 ) -> None:
     coarse, fine = (replace(schedule, seed=job.seed) for schedule in schedules)
-    varied = [*examples, *variations(examples, job.seed)]
     lessons = [lesson_of(example, cache(example.rgb)) for example in progress(varied, "Encoding views")]
     train_coarse(model.head, lessons, lesson_odds(varied), coarse, job.workspace / "head.pt")
     sampler = CropSampler(varied, [lesson.tokens for lesson in lessons])

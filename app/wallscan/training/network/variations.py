@@ -86,7 +86,7 @@ def _view(example: Example, share: float, rng: Generator) -> Example:
 
 
 def _shows(states: ByteImage, defect: Defect) -> bool:
-    return np.count_nonzero(state_of(states, defect) == State.DEFECT) >= PRESENT_PX
+    return int(np.count_nonzero(state_of(states, defect) == State.DEFECT)) >= PRESENT_PX
 
 
 def _painted(wall: Example, defect: Defect, painter: Painter, rng: Generator) -> Example:

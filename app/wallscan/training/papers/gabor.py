@@ -1,5 +1,7 @@
 """Train ``gabor-ensemble``."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 from joblib import parallel_config
@@ -122,7 +124,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         thresholds={Defect.BUGHOLE.value: 0.5},
         sources=dataset.sources(samples),
     )
-    parts = {
+    parts: dict[str, NamedTuple] = {
         "scaling": scaling,
         "training": Points(ensemble.points_),
         "window": ensemble.calibration_,

@@ -51,7 +51,7 @@ def add_coco(export: Export, content: dict[str, Any], path: Path, where: str, fi
     image_ids = {image.id for image in coco.images}
     if len(image_ids) < len(coco.images):
         raise BadDatasetError(f"{where} gives two images the same id.")
-    marks = defaultdict(list)
+    marks: defaultdict[int | str, list[Mark]] = defaultdict(list)
     for number, annotation in enumerate(coco.annotations):
         try:
             if annotation.category_id not in names or annotation.image_id not in image_ids:

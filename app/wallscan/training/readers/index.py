@@ -79,7 +79,7 @@ def _read_flags(path: Path) -> ByteImage:
 
 def _credits(readme: Path) -> dict[str, tuple[str, str]]:
     """Credit and licence from the last two columns of the README's table of sources."""
-    credits = {}
+    credits: dict[str, tuple[str, str]] = {}
     for line in read_text(readme).splitlines() if readme.exists() else []:
         cells = [cell.strip() for cell in line.strip("|").split("|")]
         if line.startswith("| `") and len(cells) == 5:

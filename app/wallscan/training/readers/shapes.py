@@ -114,4 +114,4 @@ def _paint_mask(canvas: ByteImage, value: int, mask: Mask) -> None:
 
 def _fixed_point(points: Array) -> Array:
     """OpenCV counts from the centre of the first pixel, the tools from its corner."""
-    return np.round((points.clip(-FARTHEST_PX, FARTHEST_PX) - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
+    return np.array(np.round((points.clip(-FARTHEST_PX, FARTHEST_PX) - 0.5) * 2**SUBPIXEL_BITS), np.int32)

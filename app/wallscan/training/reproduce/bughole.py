@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -173,7 +174,7 @@ def _curve(results: Results, outcomes: Sequence[Outcome]) -> None:
 def _comparisons(results: Results, outcomes: Mapping[str, Sequence[Outcome]]) -> None:
     resamples = {name: np.concatenate([each.resamples for each in draws]) for name, draws in outcomes.items()}
     rows = [
-        (name, each.mean(), each.std(), np.mean([outcome.test.accuracy for outcome in outcomes[name]]))
+        (name, each.mean(), each.std(), fmean(outcome.test.accuracy for outcome in outcomes[name]))
         for name, each in resamples.items()
     ]
     paper = ("the paper's selected 20", PAPER_RESAMPLES, None, PAPER_TEST)

@@ -17,7 +17,7 @@ from wallscan.training.dataset import Sample
 from wallscan.training.progress import progress
 from wallscan.training.reproduce.checkpoints import CHECKPOINTS, SQUARE_PX, SQUARES, areas_at, draw
 from wallscan.training.reproduce.confusion import Confusion
-from wallscan.training.reproduce.results import Results
+from wallscan.training.reproduce.results import Cell, Results
 from wallscan.vocabulary import Defect, Label
 
 # Its tables 3 to 5.
@@ -43,7 +43,7 @@ def relight(rgb: RgbImage, light: str) -> RgbImage:
     """Simulate the lights of the paper's figure 8: a lamp to one side, or a greenish tube's band of glare."""
     if light == AS_TAKEN:
         return rgb
-    y, x = np.ogrid[-1 : 1 : rgb.shape[0] * 1j, -1 : 1 : rgb.shape[1] * 1j]  # type: ignore[misc]
+    y, x = np.ogrid[-1 : 1 : rgb.shape[0] * 1j, -1 : 1 : rgb.shape[1] * 1j]
     if light.startswith("uneven"):
         gain = (1 + 0.45 * x)[..., None]
     else:
@@ -67,7 +67,8 @@ def try_photo(sample: Sample, seed: Sequence[int]) -> list[Trial] | None:
                 square = np.s_[top : top + SQUARE_PX, left : left + SQUARE_PX]
                 lit[square] = rgb[square]
         heat = enlarge(heat_by_colour(method, lit, areas_at(corners)), *rgb.shape[:2])
-        trials.append(Trial(heat[y, x], np.mean(heat[truth.known] >= HEAT_THRESHOLD), truth.mask[truth.known].mean()))
+        found = float(np.mean(heat[truth.known] >= HEAT_THRESHOLD))
+        trials.append(Trial(heat[y, x], found, truth.mask[truth.known].mean()))
     return trials
 
 
@@ -111,7 +112,7 @@ def _indicators(results: Results, ours: dict[str, Confusion]) -> None:
     header = ["Classifier", *(name.replace("_", " ") for name in Confusion._fields)]
     results.table("confusion", "Confusion matrices", header, [(name, *counts) for name, counts in columns.items()])
     figures = [confusion.indicators() for confusion in columns.values()]
-    rows = [(name, *(column[name] for column in figures)) for name in figures[0]]
+    rows: list[list[Cell]] = [[name, *(column[name] for column in figures)] for name in figures[0]]
     results.table("indicators", "Indicators", ["Indicator", *columns], rows)
     results.note("The paper's AUC is that of one operating point, and the F1 that it prints is the sound wall's.")
 

@@ -8,9 +8,10 @@ import httpx
 checkout = Path(sys.argv[1])
 sys.path.append(str(checkout))
 
+from wallscan.registry import SHIPPED_MODELS  # noqa: E402
+
 from tests.servers import Server  # noqa: E402
 from tests.stand_ins import encode, wall  # noqa: E402
-from wallscan.registry import SHIPPED_MODELS  # noqa: E402
 
 assert not SHIPPED_MODELS.resolve().is_relative_to(checkout), "the checkout was imported, not the installed package"
 expected = {(path.parts[-3], path.parts[-2]) for path in checkout.glob("models/*/*/manifest.json")}

@@ -4,6 +4,7 @@ import pytest
 from wallscan.detectors.network import evidence_from, scan
 from wallscan.detectors.network.close_ups import CLOSE_UPS, merged
 from wallscan.detectors.network.fusion import Verdict
+from wallscan.detectors.network.holes import without_shadows
 from wallscan.detectors.network.strokes import redrawn
 from wallscan.registry import SHIPPED_MODELS, load_model
 from wallscan.training.overlap import line_followed, voids_covered
@@ -125,3 +126,10 @@ def test_a_stroke_is_redrawn_only_where_the_scan_follows_it():
     assert np.array_equal(redrawn(stroke, traced, rgb) > 0, traced > 0)
     traced[100:] = -6
     assert (redrawn(stroke, traced, rgb) > 0).mean() == pytest.approx((stroke > 0).mean(), rel=0.1)
+
+
+def test_a_shadow_in_a_hole_is_no_crack_but_a_crack_through_it_stays():
+    hole = cv2.circle(np.full((100, 100), -6, np.float32), (50, 50), 25, 6, -1)
+    both = Verdict(3, cv2.line(line_cells(), (30, 40), (30, 60), 6, 3))
+    assert np.array_equal(without_shadows(both, [Verdict(3, hole)]).cells > 0, line_cells() > 0)
+    assert without_shadows(both, [Verdict(-1, hole)]) is both

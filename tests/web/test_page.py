@@ -153,7 +153,7 @@ def test_photos_are_listed_worst_first_with_plain_words_for_each(visit, expect):
             "No defects found",
         ]
     )
-    page.get_by_text("dark.png").click()
+    page.get_by_role("button", name="dark.png").click()
     expect(page.locator("#findings")).to_contain_text("Add light")
     expect(page.locator("#findings")).not_to_contain_text("No defects")
     page.locator("#photos").get_by_text("notes.jpg").click()

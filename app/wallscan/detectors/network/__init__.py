@@ -7,9 +7,10 @@ from wallscan.arrays import RgbImage
 from wallscan.detectors.network.close_ups import merged
 from wallscan.detectors.network.fusion import Fusion, Verdict
 from wallscan.detectors.network.heat import evidence_of
+from wallscan.detectors.network.holes import HOLES, covered, without_shadows
 from wallscan.detectors.network.labels import crack_spall_probabilities
 from wallscan.detectors.network.networks import CoarseView, Networks
-from wallscan.detectors.network.scan import SCANNED, scan
+from wallscan.detectors.network.scan import NOTHING, SCANNED, scan
 from wallscan.detectors.network.views import OVERVIEW_SIDE_PX, overview, resized, side_px
 from wallscan.evidence import Evidence
 from wallscan.manifest import Manifest
@@ -27,12 +28,16 @@ class NetworkDetector:
     def detect(self, rgb: RgbImage, defects: Collection[Defect]) -> Evidence:
         rgb = resized(rgb, min(1, SCAN_SIDE_PX / side_px(rgb)))
         look = self.networks.look(overview(rgb))
-        verdicts = {defect: self.fusions[defect].verdict(look, defect) for defect in defects}
+        verdicts = {defect: self.fusions[defect].verdict(look, defect) for defect in Defect}
+        holes = [verdicts[defect] for defect in HOLES]
         small = [defect for defect in SCANNED if defect in defects]
         if small and side_px(rgb) > SCAN_FROM_SIDE_PX:
             for defect, cells in scan(self.networks, rgb, small).items():
+                if defect is Defect.CRACK and (inside := covered(holes, cells)) is not None:
+                    cells[inside] = NOTHING  # the scan sees too little of a hole to know it
                 verdicts[defect] = merged(verdicts[defect], cells, rgb, defect, partial(self._judge, defect))
-        return evidence_from(verdicts)
+        verdicts[Defect.CRACK] = without_shadows(verdicts[Defect.CRACK], holes)
+        return evidence_from({defect: verdicts[defect] for defect in defects})
 
     def coarse_view(self, rgb: RgbImage) -> CoarseView:
         return self.networks.coarse(overview(rgb))

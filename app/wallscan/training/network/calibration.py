@@ -15,9 +15,9 @@ FIRST_FUSIONS = {
     defect: Fusion(opinion_weights=(0.4, 0.4, 0.4), opinion_bias=0, coarse_share=share, cell_bias=bias)
     for defect, share, bias in (
         (Defect.CRACK, 0.2, 0.0),
-        (Defect.SPALL, 0.6, 0.0),
-        (Defect.BUGHOLE, 0.1, 0.0),
-        (Defect.EFFLORESCENCE, 0.6, 0.0),
+        (Defect.SPALL, 0.5, 0.5),
+        (Defect.BUGHOLE, 0.4, 2.0),
+        (Defect.EFFLORESCENCE, 0.5, 0.7),
     )
 }
 # The share of photos with the defect that probabilities assume. Validation sets hold far more than a survey does.

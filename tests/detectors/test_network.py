@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from wallscan.detectors.network import evidence_from, scan
 from wallscan.detectors.network.close_ups import CLOSE_UPS, merged
+from wallscan.detectors.network.doubt import settled
 from wallscan.detectors.network.fusion import Verdict
 from wallscan.detectors.network.holes import without_shadows
 from wallscan.detectors.network.strokes import redrawn
@@ -114,7 +115,11 @@ def test_many_doubtful_lines_do_not_add_up_to_a_crack():
     scanned, judged = np.tile(line_cells((500, 20)), 25), []
     whole = Verdict(-4, np.full((50, 50), -6, np.float32))
     verdict = merged(
-        whole, scanned, np.zeros((1000, 1000, 3), np.uint8), Defect.CRACK, lambda _: judged.append(1) or 0.5
+        whole,
+        scanned,
+        np.zeros((1000, 1000, 3), np.uint8),
+        Defect.CRACK,
+        lambda _: judged.append(1) or {Defect.CRACK: 0.5},
     )
     assert verdict.logit < 0
     assert len(judged) == CLOSE_UPS[Defect.CRACK]
@@ -133,3 +138,13 @@ def test_a_shadow_in_a_hole_is_no_crack_but_a_crack_through_it_stays():
     both = Verdict(3, cv2.line(line_cells(), (30, 40), (30, 60), 6, 3))
     assert np.array_equal(without_shadows(both, [Verdict(3, hole)]).cells > 0, line_cells() > 0)
     assert without_shadows(both, [Verdict(-1, hole)]) is both
+
+
+def test_only_a_close_call_is_put_to_further_views_and_only_until_it_is_clear():
+    views, cells = [], line_cells()
+    verdicts = {Defect.CRACK: Verdict(0.2, cells), Defect.SPALL: Verdict(3, cells)}
+    after = settled(
+        verdicts, np.zeros((4, 6, 3), np.uint8), lambda view: views.append(view) or dict.fromkeys(Defect, -2)
+    )
+    assert [verdict.logit for verdict in after.values()] == [-0.9, 3]
+    assert [view.shape for view in views] == [(6, 4, 3)]

@@ -2,6 +2,7 @@
 
 import ipaddress
 from importlib import import_module
+from threading import Timer
 from typing import Any
 
 import uvicorn
@@ -13,6 +14,7 @@ from wallscan.errors import BadSettingError
 from wallscan.settings import Settings
 
 KEEP_ALIVE_S = 75  # longer than a gateway's 60, so that the gateway is the one to close an idle connection
+WARM_UP_DELAY_S = 0.5
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -47,8 +49,9 @@ def serve(host: str, port: int, settings: Settings) -> None:
     """Serve until SIGTERM or Ctrl-C, then finish what was accepted."""
     check_exposure(host, settings)
     app = create_app(settings)
-    import_module("wallscan.learners.colour_table")  # takes a second, which the first marked photo should not pay
     threadpool_limits(settings.cpus)
+    # scikit-learn takes a second to import, which neither the start nor the first marked photo should pay.
+    Timer(WARM_UP_DELAY_S, import_module, ["wallscan.learners.colour_table"]).start()
     uvicorn.run(
         app,
         host=host,

@@ -1,10 +1,10 @@
 """The learned model: a coarse pass that knows what a wall is, and a fine one that traces defects."""
 
 from collections.abc import Collection, Mapping
-from functools import partial
 
 from wallscan.arrays import RgbImage
 from wallscan.detectors.network.close_ups import merged
+from wallscan.detectors.network.doubt import settled
 from wallscan.detectors.network.fusion import Fusion, Verdict
 from wallscan.detectors.network.heat import evidence_of
 from wallscan.detectors.network.holes import HOLES, covered, without_shadows
@@ -27,23 +27,29 @@ class NetworkDetector:
 
     def detect(self, rgb: RgbImage, defects: Collection[Defect]) -> Evidence:
         rgb = resized(rgb, min(1, SCAN_SIDE_PX / side_px(rgb)))
-        look = self.networks.look(overview(rgb))
-        verdicts = {defect: self.fusions[defect].verdict(look, defect) for defect in Defect}
-        holes = [verdicts[defect] for defect in HOLES]
+        view = overview(rgb)
+        first = self._verdicts(view)
+        holes = [first[defect] for defect in HOLES]
+        verdicts = settled({defect: first[defect] for defect in defects}, view, self._logits)
         small = [defect for defect in SCANNED if defect in defects]
         if small and side_px(rgb) > SCAN_FROM_SIDE_PX:
             for defect, cells in scan(self.networks, rgb, small).items():
                 if defect is Defect.CRACK and (inside := covered(holes, cells)) is not None:
                     cells[inside] = NOTHING  # the scan sees too little of a hole to know it
-                verdicts[defect] = merged(verdicts[defect], cells, rgb, defect, partial(self._judge, defect))
-        verdicts[Defect.CRACK] = without_shadows(verdicts[Defect.CRACK], holes)
-        return evidence_from({defect: verdicts[defect] for defect in defects})
+                verdicts[defect] = merged(verdicts[defect], cells, rgb, defect, self._logits)
+        if Defect.CRACK in verdicts:
+            verdicts[Defect.CRACK] = without_shadows(verdicts[Defect.CRACK], holes)
+        return evidence_from(verdicts)
 
     def coarse_view(self, rgb: RgbImage) -> CoarseView:
         return self.networks.coarse(overview(rgb))
 
-    def _judge(self, defect: Defect, close_up: RgbImage) -> float:
-        return self.fusions[defect].verdict(self.networks.look(close_up), defect).logit
+    def _verdicts(self, view: RgbImage) -> dict[Defect, Verdict]:
+        look = self.networks.look(view)
+        return {defect: self.fusions[defect].verdict(look, defect) for defect in Defect}
+
+    def _logits(self, view: RgbImage) -> dict[Defect, float]:
+        return {defect: verdict.logit for defect, verdict in self._verdicts(view).items()}
 
 
 def evidence_from(verdicts: Mapping[Defect, Verdict]) -> Evidence:

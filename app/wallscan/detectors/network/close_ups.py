@@ -4,14 +4,13 @@ The scan sees only texture, and among millions of pixels some always look like a
 probability rests on a fixed, small number of close-ups, and cannot grow with its size.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from wallscan.arrays import Array, FloatImage, RgbImage
-from wallscan.detectors.network.fusion import Verdict
+from wallscan.detectors.network.fusion import Judge, Verdict
 from wallscan.detectors.network.scan import NOTHING
 from wallscan.detectors.network.strokes import redrawn
 from wallscan.detectors.network.views import HEAT_STRIDE_PX
@@ -31,13 +30,11 @@ class Candidate:
     weight: float
 
 
-def merged(
-    whole: Verdict, scanned: FloatImage, rgb: RgbImage, defect: Defect, judge: Callable[[RgbImage], float]
-) -> Verdict:
-    """Add the scan's findings to the overview's verdict. ``judge`` gives a close-up's log-odds."""
+def merged(whole: Verdict, scanned: FloatImage, rgb: RgbImage, defect: Defect, judge: Judge) -> Verdict:
+    """Add the scan's findings to the overview's verdict."""
     candidates = sorted(_candidates(scanned, defect), key=lambda candidate: -candidate.weight)
     logits = [
-        whole.logit if _in_overview(candidate, whole, scanned) else judge(_close_up(rgb, candidate))
+        whole.logit if _in_overview(candidate, whole, scanned) else judge(_close_up(rgb, candidate))[defect]
         for candidate in candidates[: CLOSE_UPS[defect]]
     ]
     logit = max([whole.logit] + [each - PICKING_PENALTY[defect] for each in logits])

@@ -1,17 +1,20 @@
 """Combine the coarse and the fine pass into one verdict and one map per defect."""
 
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 from pydantic import BaseModel
 
-from wallscan.arrays import Array, FloatImage
+from wallscan.arrays import Array, FloatImage, RgbImage
 from wallscan.detectors.network.networks import Look
 from wallscan.vocabulary import Defect
 
 # The fine map's say on the whole view is the mean of so many of its strongest cells: about one small defect.
 WITNESS_CELLS = {Defect.CRACK: 150, Defect.SPALL: 200, Defect.BUGHOLE: 12, Defect.EFFLORESCENCE: 200}
+
+Judge = Callable[[RgbImage], Mapping[Defect, float]]  # both passes' log-odds for a view
 
 
 @dataclass(frozen=True)

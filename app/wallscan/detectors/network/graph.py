@@ -16,7 +16,7 @@ class Graph:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = threads
         options.enable_mem_pattern = False  # a plan is kept per input shape, and photos come in all shapes
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # leave the cores to the next graph
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # leave the cores to other photos
         self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
 
     def __call__(self, **inputs: Array) -> list[Array]:

@@ -5,7 +5,7 @@ import itertools
 import threading
 import time
 from collections import Counter
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 
 import httpx
 import joblib
@@ -18,6 +18,16 @@ CEILING_MIB = 4096
 ROUND = [12] * 9 + [50] + [12] * 9 + [200] + [12] * 19 + [50]  # megapixels, in the order sent
 
 
+def probe(url, seconds):
+    """Run in a process of its own, so that the callers' threads do not hold it up."""
+    end, times = time.monotonic() + seconds, []
+    with httpx.Client(base_url=url, trust_env=False) as api:
+        while time.monotonic() < end:
+            time.sleep(0.2)
+            times.append(api.get("/healthz").raise_for_status().elapsed.total_seconds())
+    return times
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     add_photo_argument(parser)
@@ -27,7 +37,7 @@ def main():
     arguments = parser.parse_args()
     photos = Photos(arguments.photo)
     bodies = {size: photos.jpeg(size) for size in set(ROUND)}
-    statuses, judged, probes, sizes, over = [], [], [], itertools.cycle(ROUND), threading.Event()
+    statuses, judged, sizes, over = [], [], itertools.cycle(ROUND), threading.Event()
 
     with Server(memory_mib=CEILING_MIB) as server, server.client(limits=httpx.Limits(max_connections=None)) as api:
 
@@ -63,12 +73,11 @@ def main():
             200: seconds_a_photo(200, 1, 1),
         }
         start = time.perf_counter()
-        with ThreadPoolExecutor(arguments.clients) as pool, server.client() as probe:
+        with ProcessPoolExecutor(1) as prober, ThreadPoolExecutor(arguments.clients) as pool:
+            probing = prober.submit(probe, server.url, arguments.seconds)
             callers = [pool.submit(call) for _ in range(arguments.clients)]
             try:
-                while time.perf_counter() - start < arguments.seconds:
-                    time.sleep(0.2)
-                    probes.append(probe.get("/healthz").raise_for_status().elapsed.total_seconds())
+                probes = probing.result()
             finally:
                 over.set()
             for caller in callers:

@@ -1,5 +1,6 @@
 """Run the application under uvicorn, with JSON logs."""
 
+import gc
 import ipaddress
 from importlib import import_module
 from threading import Timer
@@ -45,13 +46,18 @@ def check_exposure(host: str, settings: Settings) -> None:
         )
 
 
+def _warm_up() -> None:
+    # scikit-learn takes a second to import, which neither the start nor the first marked photo should pay.
+    import_module("wallscan.learners.colour_table")
+    gc.freeze()  # else each full collection walks every module, and holds up the probes for 0.1 s
+
+
 def serve(host: str, port: int, settings: Settings) -> None:
     """Serve until SIGTERM or Ctrl-C, then finish what was accepted."""
     check_exposure(host, settings)
     app = create_app(settings)
     threadpool_limits(settings.cpus)
-    # scikit-learn takes a second to import, which neither the start nor the first marked photo should pay.
-    Timer(WARM_UP_DELAY_S, import_module, ["wallscan.learners.colour_table"]).start()
+    Timer(WARM_UP_DELAY_S, _warm_up).start()
     uvicorn.run(
         app,
         host=host,

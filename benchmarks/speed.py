@@ -7,6 +7,7 @@ import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -63,9 +64,9 @@ class Bench(Table):
     def request(self, name, photo, path="/v1/inspect", at_most=None, **options):
         return self.against_decode(name, photo, lambda: self.post(photo, path, **options), at_most)
 
-    def per_second(self, photo, count, clients):
+    def per_second(self, photo, count, clients, **call):
         with ThreadPoolExecutor(clients) as pool:
-            return count / self.once(lambda: list(pool.map(self.post, [photo] * count)))
+            return count / self.once(lambda: list(pool.map(partial(self.post, **call), [photo] * count)))
 
 
 @case(CORE)
@@ -90,9 +91,14 @@ def models(bench):
 
 @case(CORE)
 def small(bench):
-    photo = bench.photos.jpeg(0.04)
-    rate = bench.per_second(photo, max(8, round(4 * bench.per_second(photo, 8, 4))), 4)
-    bench.row("200x200, 4 clients", f"{rate:.1f} requests/s", "100", rate >= 100)
+    for name, kind, call in (
+        ("the photo", "scene", {}),
+        ("a clean wall", "clean", {}),
+        ("steerable-lssvm", "scene", {"path": "/v1/classify/crack-spall", "model": "steerable-lssvm"}),
+    ):
+        photo = bench.photos.jpeg(0.04, kind)
+        rate = bench.per_second(photo, max(8, round(4 * bench.per_second(photo, 8, 4, **call))), 4, **call)
+        bench.row(f"200x200, 4 clients: {name}", f"{rate:.1f} requests/s", "100", rate >= 100)
 
 
 @case(CORE)

@@ -21,7 +21,7 @@ FIRST_FUSIONS = {
     )
 }
 # The share of photos with the defect that probabilities assume. Validation sets hold far more than a survey does.
-PREVALENCE = {Defect.CRACK: 0.6, Defect.SPALL: 0.4, Defect.BUGHOLE: 0.3, Defect.EFFLORESCENCE: 0.3}
+PREVALENCE = {Defect.CRACK: 0.6, Defect.SPALL: 0.5, Defect.BUGHOLE: 0.3, Defect.EFFLORESCENCE: 0.3}
 PRIOR_STRENGTH = np.array([8, 8, 8, 0.5])  # in photos; keeps a handful of them from moving the weights far
 
 

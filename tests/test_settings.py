@@ -28,7 +28,8 @@ def test_the_memory_ceiling_follows_the_containers_limit(monkeypatch, tmp_path):
 
 
 def test_limits_shrink_to_what_the_memory_can_judge():
-    assert MemoryPlan.within(4096).tighten(Limits()).max_pixels > 16320 * 12240
+    usual = MemoryPlan.within(4096).tighten(Limits())
+    assert usual.max_bytes == Limits().max_bytes and usual.max_pixels > 16320 * 12240
     plan = MemoryPlan.within(1024)
     pixels = plan.tighten(Limits()).max_pixels
     assert working_bytes(pixels) <= plan.work_bytes < working_bytes(pixels + 1)

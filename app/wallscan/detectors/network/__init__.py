@@ -28,7 +28,8 @@ class NetworkDetector:
     def detect(self, rgb: RgbImage, defects: Collection[Defect]) -> Evidence:
         rgb = resized(rgb, min(1, SCAN_SIDE_PX / side_px(rgb)))
         view = overview(rgb)
-        first = self._verdicts(view)
+        look = self.networks.look(view)
+        first = {defect: self.fusions[defect].verdict(look, defect) for defect in Defect}
         holes = [first[defect] for defect in HOLES]
         verdicts = settled({defect: first[defect] for defect in defects}, view, self._logits)
         small = [defect for defect in SCANNED if defect in defects]
@@ -44,12 +45,9 @@ class NetworkDetector:
     def coarse_view(self, rgb: RgbImage) -> CoarseView:
         return self.networks.coarse(overview(rgb))
 
-    def _verdicts(self, view: RgbImage) -> dict[Defect, Verdict]:
-        look = self.networks.look(view)
-        return {defect: self.fusions[defect].verdict(look, defect) for defect in Defect}
-
     def _logits(self, view: RgbImage) -> dict[Defect, float]:
-        return {defect: verdict.logit for defect, verdict in self._verdicts(view).items()}
+        look = self.networks.look(view)
+        return {defect: self.fusions[defect].logit(look, defect) for defect in Defect}
 
 
 def evidence_from(verdicts: Mapping[Defect, Verdict]) -> Evidence:

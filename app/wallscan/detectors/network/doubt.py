@@ -11,7 +11,7 @@ from wallscan.arrays import RgbImage
 from wallscan.detectors.network.fusion import Judge, Verdict
 from wallscan.vocabulary import Defect
 
-DOUBT = 0.8  # log-odds; about twice the spread between two views of one photo
+DOUBT = 0.8  # log-odds; chosen on turned and mirrored validation photos
 TURNS: tuple[Callable[[RgbImage], RgbImage], ...] = (lambda rgb: rgb.swapaxes(0, 1), np.fliplr, np.rot90)
 
 

@@ -33,11 +33,14 @@ class Fusion(BaseModel, frozen=True):
     coarse_share: float
     cell_bias: float
 
+    def logit(self, look: Look, defect: Defect) -> float:
+        return float(opinions(look, defect) @ self.opinion_weights + self.opinion_bias)
+
     def verdict(self, look: Look, defect: Defect) -> Verdict:
         fine = look.fine[defect]
         coarse = cv2.resize(look.coarse.logits[defect], fine.shape[::-1])
         return Verdict(
-            float(opinions(look, defect) @ self.opinion_weights + self.opinion_bias),
+            self.logit(look, defect),
             cv2.addWeighted(fine, 1 - self.coarse_share, coarse, self.coarse_share, self.cell_bias),
         )
 

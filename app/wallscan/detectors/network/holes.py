@@ -8,6 +8,7 @@ import numpy as np
 from wallscan.arrays import FloatImage, Mask
 from wallscan.detectors.network.fusion import Verdict
 from wallscan.detectors.network.scan import NOTHING
+from wallscan.detectors.verdict import keep_parts
 from wallscan.vocabulary import Defect
 
 HOLES = (Defect.SPALL, Defect.BUGHOLE)
@@ -20,13 +21,15 @@ def without_shadows(crack: Verdict, holes: Iterable[Verdict]) -> Verdict:
     if crack.logit <= 0 or (inside := covered(holes, crack.cells)) is None:
         return crack
     marked = crack.cells > 0
-    strokes = np.asarray(cv2.connectedComponents(marked.view(np.uint8))[1], np.int32)[marked]
-    shadow = (np.bincount(strokes, inside[marked]) > INSIDE_SHARE * np.bincount(strokes))[strokes]
-    if shadow.all():
+    shadows = keep_parts(
+        marked,
+        lambda parts, stats: (
+            np.bincount(parts[inside], minlength=len(stats)) > INSIDE_SHARE * stats[:, cv2.CC_STAT_AREA]
+        ),
+    )
+    if np.array_equal(shadows, marked):
         return crack
-    cells = crack.cells.copy()
-    cells[marked] = np.where(shadow, NOTHING, cells[marked])
-    return Verdict(crack.logit, cells)
+    return Verdict(crack.logit, np.where(shadows, NOTHING, crack.cells))
 
 
 def covered(holes: Iterable[Verdict], grid: FloatImage) -> Mask | None:

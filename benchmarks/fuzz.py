@@ -12,12 +12,12 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, PngImagePlugin
+from tests.test_photo import FILES, IMAGE, png_header, wide_gamut_profile
 
 from benchmarks.photos import Photos
 from benchmarks.targets import Table, memory_mib
 from tests.servers import Server
 from tests.stand_ins import encode
-from tests.test_photo import FILES, IMAGE, png_header, wide_gamut_profile
 
 CEILING_MIB = 1024
 HANG_S = 60

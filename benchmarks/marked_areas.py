@@ -14,14 +14,14 @@ from statistics import fmean, median, stdev
 
 import cv2
 import numpy as np
-from wallscan.areas import TrainingArea
 from wallscan.arrays import Array, Mask
 from wallscan.inspector import Inspector
-from wallscan.options import Options
 from wallscan.photo import Photo, decode_photo
+from wallscan.schema.areas import TrainingArea
+from wallscan.schema.options import Options
 from wallscan.settings import Settings
-from wallscan.training.dataset import Sample
-from wallscan.training.readers.index import read_index
+from wallscan.training.datasets.dataset import Sample
+from wallscan.training.datasets.readers.index import read_index
 from wallscan.training.reproduce.checkpoints import areas_at, draw
 from wallscan.vocabulary import Defect, Label, Task
 

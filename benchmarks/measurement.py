@@ -11,10 +11,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 from numpy.random import Generator
-from wallscan.answer import Inspection
 from wallscan.inspector import Inspector
 from wallscan.measure.plane import project
-from wallscan.options import Options
+from wallscan.schema.answer import Inspection
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect
 
 from tests.walls import Wall, meander

@@ -12,11 +12,11 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from wallscan.answer import Region
 from wallscan.arrays import ByteImage, RgbImage
 from wallscan.inspector import Inspector
-from wallscan.options import Options
 from wallscan.photo import Photo, decode_photo
+from wallscan.schema.answer import Region
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect
 
 from tests.walls import inspector_of

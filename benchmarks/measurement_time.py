@@ -13,7 +13,7 @@ from unittest.mock import patch
 import cv2
 from wallscan import inspector
 from wallscan.measure import findings
-from wallscan.options import Options
+from wallscan.schema.options import Options
 
 spent_s: list[float] = []
 

@@ -8,8 +8,8 @@ from multiprocessing import get_context
 import cv2
 import numpy as np
 from PIL import Image
-from wallscan.limits import MIB
-from wallscan.memory import PROGRAM_BYTES, working_bytes
+from wallscan.limits.memory import PROGRAM_BYTES, working_bytes
+from wallscan.limits.sizes import MIB
 from wallscan.photo import count_pixels, decode_photo
 
 from benchmarks.photos import Photos, add_photo_argument

@@ -12,12 +12,12 @@ from unittest import mock
 import numpy as np
 import torch
 from wallscan.registry import load_model
-from wallscan.training.dataset import Dataset
-from wallscan.training.fitted import Job
-from wallscan.training.intake import load_dataset
-from wallscan.training.network import fit
-from wallscan.training.publish import publish
-from wallscan.training.scoring import score
+from wallscan.training.datasets.dataset import Dataset
+from wallscan.training.datasets.intake import load_dataset
+from wallscan.training.evaluation.scoring import score
+from wallscan.training.fitting.fitted import Job
+from wallscan.training.fitting.network import fit
+from wallscan.training.fitting.publish import publish
 
 SHORT_STEPS = 1500, 2500  # of the head and the fine network, so the base is weaker than the shipped model
 TUNING_PHOTOS, CALIBRATING_PHOTOS = 40, 10

@@ -11,7 +11,7 @@ from statistics import fmean
 import cv2
 import numpy as np
 from wallscan.registry import Registry
-from wallscan.training.readers.index import read_index
+from wallscan.training.datasets.readers.index import read_index
 from wallscan.vocabulary import Defect
 
 HALF_A_STOP = 2 ** (-0.5 / 2.2)  # in sRGB levels

@@ -5,8 +5,8 @@ import io
 import numpy as np
 from PIL import Image
 from wallscan.evidence import DefectEvidence, Evidence
-from wallscan.manifest import Manifest
 from wallscan.registry import Model, Registry
+from wallscan.schema.manifest import Manifest
 from wallscan.vocabulary import Defect, Label, Task
 
 

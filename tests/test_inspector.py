@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from wallscan.errors import BadOptionError, UnknownModelError
 from wallscan.inspector import Inspector
-from wallscan.options import Options
 from wallscan.photo import Photo, decode_photo
 from wallscan.registry import Registry
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect, Task
 
 from tests.walls import Wall, damaged_wall, encode, inspector_of, model_of

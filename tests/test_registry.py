@@ -2,8 +2,8 @@ import shutil
 
 import pytest
 from wallscan.errors import BadModelError, BadOptionError, UnknownModelError
-from wallscan.manifest import write_model
 from wallscan.registry import SHIPPED_MODELS, Model, Registry, load_model, model_folders
+from wallscan.schema.manifest import write_model
 from wallscan.vocabulary import Task
 
 from tests.stand_ins import DarkIsCracked, manifest

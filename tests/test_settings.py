@@ -1,8 +1,8 @@
 import pytest
 from wallscan import settings
 from wallscan.errors import BadSettingError
-from wallscan.limits import MIB, Limits
-from wallscan.memory import MemoryPlan, working_bytes
+from wallscan.limits.memory import MemoryPlan, working_bytes
+from wallscan.limits.sizes import MIB, Limits
 from wallscan.settings import Settings
 
 

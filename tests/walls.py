@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.inspector import Inspector
-from wallscan.manifest import Manifest
 from wallscan.measure import marker
 from wallscan.registry import Model, Registry
+from wallscan.schema.manifest import Manifest
 from wallscan.vocabulary import Defect, Label, Task
 
 SUPERSAMPLING = 8

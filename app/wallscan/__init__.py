@@ -4,11 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wallscan.answer import Classification, Inspection
     from wallscan.client import AsyncClient, Client, ServiceError
     from wallscan.errors import WallscanError
     from wallscan.inspector import Inspector
-    from wallscan.options import Options
+    from wallscan.schema.answer import Classification, Inspection
+    from wallscan.schema.options import Options
 
 __all__ = [
     "AsyncClient",
@@ -24,11 +24,11 @@ __all__ = [
 # Each name is imported on first use, so that a client loads no OpenCV and `wallscan --help` is quick.
 _MODULES = {
     "AsyncClient": "client",
-    "Classification": "answer",
+    "Classification": "schema.answer",
     "Client": "client",
-    "Inspection": "answer",
+    "Inspection": "schema.answer",
     "Inspector": "inspector",
-    "Options": "options",
+    "Options": "schema.options",
     "ServiceError": "client",
     "WallscanError": "errors",
 }

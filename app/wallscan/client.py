@@ -10,12 +10,12 @@ import httpx
 import tenacity
 from pydantic import BaseModel, ValidationError
 
-from wallscan.answer import Classification, Inspection
-from wallscan.areas import AREAS_FIELD, Areas, areas_json
-from wallscan.catalogue import Catalogue
 from wallscan.errors import WallscanError
-from wallscan.options import Options
-from wallscan.problem import Problem
+from wallscan.schema.answer import Classification, Inspection
+from wallscan.schema.areas import AREAS_FIELD, Areas, areas_json
+from wallscan.schema.catalogue import Catalogue
+from wallscan.schema.options import Options
+from wallscan.schema.problem import Problem
 from wallscan.vocabulary import Task
 
 PhotoFile: TypeAlias = bytes | str | PathLike[str]

@@ -6,20 +6,20 @@ from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
-from wallscan.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo
-from wallscan.areas import Areas
 from wallscan.detectors.marked import marked_detector
 from wallscan.evidence import Evidence
-from wallscan.limits import Limits
+from wallscan.limits.sizes import Limits
 from wallscan.measure.blanking import blank_evidence
 from wallscan.measure.findings import describe_defect
 from wallscan.measure.marker import find_cards
+from wallscan.measure.quality import assess_quality
 from wallscan.measure.scale import calibrate
-from wallscan.options import Options
 from wallscan.photo import Photo, decode_photo
-from wallscan.quality import assess_quality
 from wallscan.registry import Model, Registry
 from wallscan.report.overlay import draw_overlay, encode_jpeg
+from wallscan.schema.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo
+from wallscan.schema.areas import Areas
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Label, Task
 
 PhotoSource: TypeAlias = Photo | bytes | str | PathLike[str]

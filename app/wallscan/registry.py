@@ -9,7 +9,7 @@ import numpy as np
 
 from wallscan.errors import BadModelError, BadOptionError, UnknownModelError
 from wallscan.evidence import Detector
-from wallscan.manifest import Manifest, read_model
+from wallscan.schema.manifest import Manifest, read_model
 from wallscan.vocabulary import Task
 
 # A link to the repository's `models` in a checkout; the folder itself in the wheel.

@@ -10,7 +10,7 @@ from pydantic import BeforeValidator, Field, IPvAnyNetwork, PositiveFloat, Posit
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from wallscan.errors import BadSettingError
-from wallscan.limits import MIB, Limits
+from wallscan.limits.sizes import MIB, Limits
 from wallscan.vocabulary import Task
 
 if TYPE_CHECKING:

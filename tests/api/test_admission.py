@@ -7,7 +7,7 @@ import httpx
 import pytest
 from PIL import Image
 from wallscan.api.app import create_app
-from wallscan.memory import MemoryPlan, working_bytes
+from wallscan.limits.memory import MemoryPlan, working_bytes
 from wallscan.settings import Settings
 
 from tests import stand_ins

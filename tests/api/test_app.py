@@ -7,9 +7,9 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 from PIL import ExifTags, Image
-from wallscan.answer import Classification, Inspection
 from wallscan.api import examples
 from wallscan.api.app import create_app
+from wallscan.schema.answer import Classification, Inspection
 from wallscan.settings import Settings
 
 from tests import stand_ins

@@ -81,8 +81,8 @@ def save(folder, name, wall):
 
 
 def test_the_machines_tell_five_rendered_classes_apart(tmp_path, monkeypatch):
-    monkeypatch.setattr("wallscan.training.papers.steerable.PENALTIES", (8.0,))
-    monkeypatch.setattr("wallscan.training.papers.steerable.GAMMAS", (0.025,))
+    monkeypatch.setattr("wallscan.training.fitting.papers.steerable.PENALTIES", (8.0,))
+    monkeypatch.setattr("wallscan.training.fitting.papers.steerable.GAMMAS", (0.025,))
     for number in range(10):
         at = 85 + 3 * number
         walls = [Wall(200, 200, 5 * number + kind) for kind in range(5)]

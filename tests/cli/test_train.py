@@ -7,10 +7,10 @@ import pytest
 from typer.testing import CliRunner
 from wallscan.cli.main import app
 from wallscan.errors import BadModelError, BadOptionError
-from wallscan.manifest import read_model
 from wallscan.registry import Registry
-from wallscan.training import run
-from wallscan.training.naming import choose_version
+from wallscan.schema.manifest import read_model
+from wallscan.training.fitting import run
+from wallscan.training.fitting.naming import choose_version
 from wallscan.vocabulary import Defect, Task
 
 from tests.training.exports import png, write

@@ -6,14 +6,14 @@ import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from wallscan.api.app import create_app
-from wallscan.areas import parse_areas
 from wallscan.client import _upload
 from wallscan.detectors.marked.likeness import heat_by_likeness
 from wallscan.errors import BadOptionError
 from wallscan.inspector import Inspector
-from wallscan.options import Options
 from wallscan.photo import Photo
 from wallscan.registry import Model, Registry
+from wallscan.schema.areas import parse_areas
+from wallscan.schema.options import Options
 from wallscan.settings import Settings
 from wallscan.vocabulary import Defect, Task
 

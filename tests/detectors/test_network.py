@@ -8,9 +8,9 @@ from wallscan.detectors.network.fusion import Verdict
 from wallscan.detectors.network.holes import without_shadows
 from wallscan.detectors.network.strokes import redrawn
 from wallscan.registry import SHIPPED_MODELS, load_model
-from wallscan.training.overlap import line_followed, voids_covered
-from wallscan.training.readers.index import read_index
-from wallscan.training.scorecard import found_mask
+from wallscan.training.datasets.readers.index import read_index
+from wallscan.training.evaluation.overlap import line_followed, voids_covered
+from wallscan.training.evaluation.scorecard import found_mask
 from wallscan.vocabulary import Defect, Label, Task
 
 from tests.walls import Wall, meander

@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from wallscan.options import Options
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect
 
 from tests.walls import Wall

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
-from wallscan.answer import Region
 from wallscan.measure.ratings import rate_crack, rate_spall, rate_voids, worst_rating
+from wallscan.schema.answer import Region
 
 
 def region(**sizes):

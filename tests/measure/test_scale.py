@@ -3,8 +3,8 @@ import pypdfium2
 import pytest
 from pydantic import ValidationError
 from wallscan.errors import BadOptionError, ScaleConflictError
-from wallscan.options import Options
 from wallscan.report.marker_sheet import marker_pdf
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect, Task
 
 from tests.walls import Wall, card_picture, inspector_of

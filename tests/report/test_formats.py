@@ -7,12 +7,12 @@ import numpy as np
 import pypdfium2
 import pytest
 from pycocotools.coco import COCO
-from wallscan.answer import Inspection
 from wallscan.errors import BadOptionError
-from wallscan.options import Options
 from wallscan.photo import Photo
 from wallscan.report.formats import start_report
 from wallscan.report.pdf import LISTED_PHOTOS, PdfReport
+from wallscan.schema.answer import Inspection
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect
 
 from tests.walls import Wall, damaged_wall, inspector_of

@@ -1,10 +1,10 @@
 import cv2
 import numpy as np
 import pytest
-from wallscan.options import Options
 from wallscan.photo import Photo
 from wallscan.report.legend import COLOURS
 from wallscan.report.overlay import draw_overlay
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect
 
 from tests.walls import Wall, damaged_wall, inspector_of

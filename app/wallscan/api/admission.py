@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 from starlette.requests import ClientDisconnect
 
 from wallscan.errors import BusyError
-from wallscan.memory import MemoryPlan, working_bytes
+from wallscan.limits.memory import MemoryPlan, working_bytes
 
 T = TypeVar("T")
 

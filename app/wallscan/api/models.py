@@ -4,8 +4,8 @@ from fastapi import APIRouter
 
 from wallscan.api.problems import describe_problems
 from wallscan.api.service import CurrentService
-from wallscan.catalogue import Catalogue
-from wallscan.manifest import Manifest
+from wallscan.schema.catalogue import Catalogue
+from wallscan.schema.manifest import Manifest
 
 router = APIRouter(tags=["models"], responses=describe_problems(401))
 

@@ -8,15 +8,15 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
 
-from wallscan.answer import Answer, Classification, Inspection
 from wallscan.api.access import route_of
 from wallscan.api.examples import CLASSIFICATION, INSPECTION
 from wallscan.api.problems import describe_problems
 from wallscan.api.service import CurrentService, Service
 from wallscan.api.upload import describe_body
-from wallscan.areas import AREAS_FIELD, AREAS_SCHEMA
-from wallscan.options import Options
 from wallscan.photo import Photo
+from wallscan.schema.answer import Answer, Classification, Inspection
+from wallscan.schema.areas import AREAS_FIELD, AREAS_SCHEMA
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Task
 
 router = APIRouter(tags=["photos"], responses=describe_problems())

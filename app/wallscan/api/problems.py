@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
 from wallscan.errors import BadOptionError, BusyError, WallscanError
-from wallscan.problem import PROBLEM_MEDIA_TYPE, TYPE_PREFIX, Problem
+from wallscan.schema.problem import PROBLEM_MEDIA_TYPE, TYPE_PREFIX, Problem
 
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 408: {"Connection": "close"}}
 MEANINGS = {

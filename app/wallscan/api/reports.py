@@ -11,14 +11,14 @@ from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 from wallscan.api.problems import describe_problems
 from wallscan.api.service import CurrentService
 from wallscan.api.upload import describe_body
-from wallscan.areas import AREAS_FIELD, TrainingArea
 from wallscan.errors import BadOptionError, WallscanError
-from wallscan.options import Options
 from wallscan.photo import Photo
 from wallscan.report.formats import FILE_TYPES, Format, start_report
 from wallscan.report.marker_sheet import Paper, marker_pdf
 from wallscan.report.overlay import encode_jpeg, halved_to_fit
 from wallscan.report.pdf import DEFAULT_TITLE
+from wallscan.schema.areas import AREAS_FIELD, TrainingArea
+from wallscan.schema.options import Options
 
 router = APIRouter(tags=["reports"], responses=describe_problems())
 

@@ -12,7 +12,7 @@ from wallscan.api.metrics import Metrics
 from wallscan.api.upload import Upload, parse_upload
 from wallscan.errors import SlowUploadError
 from wallscan.inspector import Inspector
-from wallscan.memory import MemoryPlan
+from wallscan.limits.memory import MemoryPlan
 from wallscan.photo import Photo, count_pixels, decode_photo
 from wallscan.registry import Registry
 from wallscan.settings import Settings

@@ -33,9 +33,9 @@ def evaluate(
     label: Labels = None,
 ) -> None:
     """Compare models on labelled photos. Writes one HTML page, and prints the figures as JSON."""
-    from wallscan.training.comparison import compare
-    from wallscan.training.intake import load_dataset
-    from wallscan.training.labels import parse_aliases
+    from wallscan.training.datasets.intake import load_dataset
+    from wallscan.training.datasets.labels import parse_aliases
+    from wallscan.training.evaluation.comparison import compare
     from wallscan.training.progress import say
 
     registry = settings_with(models_dir).load_registry()

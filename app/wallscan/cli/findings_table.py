@@ -4,8 +4,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from wallscan.answer import Inspection
 from wallscan.report.wording import quantity, verdict
+from wallscan.schema.answer import Inspection
 
 
 def print_findings(name: str, answer: Inspection, overlay: str | None) -> None:

@@ -13,8 +13,8 @@ from wallscan.cli.judging import with_options
 from wallscan.errors import WallscanError
 
 if TYPE_CHECKING:
-    from wallscan.answer import Inspection
-    from wallscan.options import Options
+    from wallscan.schema.answer import Inspection
+    from wallscan.schema.options import Options
 
 app = typer.Typer()
 

@@ -33,7 +33,7 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
     def run(**arguments: Any) -> None:
         from pydantic import ValidationError
 
-        from wallscan.options import Options
+        from wallscan.schema.options import Options
 
         given = {name: value for name in flags if (value := arguments.pop(name)) is not None}
         try:

@@ -49,7 +49,7 @@ def show(
     as_json: Annotated[bool, typer.Option("--json", help="Print the manifest instead.")] = False,
 ) -> None:
     """Print a model's card."""
-    from wallscan.manifest import CARD_FILE
+    from wallscan.schema.manifest import CARD_FILE
 
     settings = settings_with(models_dir)
     manifest = settings.load_registry().find(model).manifest

@@ -10,7 +10,7 @@ from wallscan.cli.judging import with_options
 from wallscan.errors import WallscanError
 
 if TYPE_CHECKING:
-    from wallscan.options import Options
+    from wallscan.schema.options import Options
 
 app = typer.Typer()
 

@@ -11,7 +11,7 @@ from wallscan.cli.train import Data, Labels
 from wallscan.errors import BadOptionError
 
 if TYPE_CHECKING:
-    from wallscan.training.dataset import Sample
+    from wallscan.training.datasets.dataset import Sample
 
 app = typer.Typer()
 papers = typer.Typer(no_args_is_help=True, help="Repeat a paper's experiments, with its figures beside ours.")
@@ -90,8 +90,8 @@ def _experiment(folder: Path, scheduler: str | None, jobs: int | None) -> Iterat
 
 def _photos(data: Path, label: list[str] | None) -> "list[Sample]":
     """All of them, as the papers make their own splits. Full paths let a cluster's workers find them."""
-    from wallscan.training.intake import load_dataset
-    from wallscan.training.labels import parse_aliases
+    from wallscan.training.datasets.intake import load_dataset
+    from wallscan.training.datasets.labels import parse_aliases
 
     dataset = load_dataset(data.resolve(), parse_aliases(label or ()))
     return dataset.train + dataset.val + dataset.test

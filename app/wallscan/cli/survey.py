@@ -8,7 +8,7 @@ import typer
 from wallscan.cli.judging import with_options
 
 if TYPE_CHECKING:
-    from wallscan.options import Options
+    from wallscan.schema.options import Options
 
 app = typer.Typer()
 

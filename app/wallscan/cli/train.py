@@ -35,8 +35,8 @@ def train(
     """Fit a model to labelled photos. Run the same command again to resume after a kill."""
     import joblib
 
-    from wallscan.manifest import read_model
-    from wallscan.training import run
+    from wallscan.schema.manifest import read_model
+    from wallscan.training.fitting import run
 
     folder = run.train(
         run.Order(

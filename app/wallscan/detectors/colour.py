@@ -14,7 +14,7 @@ from wallscan.features.colour import look_up, standardise
 from wallscan.features.scales import resize, scaled_size
 from wallscan.learners.frozen import Calibration, logit
 from wallscan.learners.weights import Weights
-from wallscan.manifest import Manifest
+from wallscan.schema.manifest import Manifest
 from wallscan.vocabulary import Defect
 
 MAX_PIXELS = 800_000  # the size of the photos that have efflorescence masks

@@ -15,7 +15,7 @@ from wallscan.features.texture import texture_features
 from wallscan.learners.committee import MEMBER_TYPES, Member, Points, mean_vote
 from wallscan.learners.frozen import Calibration, Scaling, logit, sigmoid
 from wallscan.learners.weights import Weights
-from wallscan.manifest import Manifest
+from wallscan.schema.manifest import Manifest
 from wallscan.vocabulary import Defect
 
 # A window holds a void of 8 to 30 pixels of the photo at the first scale, and up to 60 at the second.

@@ -15,7 +15,7 @@ from wallscan.features.scales import resize, scaled_size, spread, top_mean, wind
 from wallscan.features.steerable import steerable_response
 from wallscan.learners.frozen import Calibration, KernelMachine, Scaling, logit
 from wallscan.learners.weights import Weights
-from wallscan.manifest import Manifest
+from wallscan.schema.manifest import Manifest
 from wallscan.vocabulary import Defect, Label, Task
 
 LABELS = Task.CRACK_SPALL.labels

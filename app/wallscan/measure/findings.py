@@ -8,7 +8,6 @@ from typing import Any, Literal
 import cv2
 import numpy as np
 
-from wallscan.answer import DefectAnswer, Region, SizeClass
 from wallscan.arrays import Array
 from wallscan.evidence import DefectEvidence
 from wallscan.measure import masks, ratings
@@ -16,8 +15,9 @@ from wallscan.measure.cracks import measure_cracks
 from wallscan.measure.patches import measure_patches, void_growth
 from wallscan.measure.scale import Calibration
 from wallscan.measure.shapes import Shape, trace_shapes
-from wallscan.options import Options
 from wallscan.photo import Photo
+from wallscan.schema.answer import DefectAnswer, Region, SizeClass
+from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect
 
 OUTLINE_TOLERANCE_PX = 0.9

@@ -6,9 +6,9 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from wallscan.answer import Rle
 from wallscan.arrays import Array, ByteImage
 from wallscan.evidence import HEAT_THRESHOLD
+from wallscan.schema.answer import Rle
 
 # Masks are long runs of one value, which zlib's run-length strategy packs best and fastest.
 PNG_SETTINGS = (

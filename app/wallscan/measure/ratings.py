@@ -8,9 +8,9 @@ from itertools import product
 
 import numpy as np
 
-from wallscan.answer import Rating, Region
 from wallscan.arrays import Array
-from wallscan.options import BugholeRating, CrackRating
+from wallscan.schema.answer import Rating, Region
+from wallscan.schema.options import BugholeRating, CrackRating
 
 AASHTO = "AASHTO element states"
 

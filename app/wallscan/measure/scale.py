@@ -7,12 +7,12 @@ from typing import Literal
 import cv2
 import numpy as np
 
-from wallscan.answer import Scale
 from wallscan.arrays import Array
 from wallscan.errors import BadOptionError, ScaleConflictError
 from wallscan.measure.marker import UNIT_SQUARE, Card
 from wallscan.measure.plane import WallPlane, project
-from wallscan.options import Options
+from wallscan.schema.answer import Scale
+from wallscan.schema.options import Options
 
 AGREEMENT = 0.05
 MIN_MARKER_PX = 24

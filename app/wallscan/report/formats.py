@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple, Protocol
 
-from wallscan.answer import Answer
 from wallscan.arrays import RgbImage
 from wallscan.report.geometry import CocoReport, DxfReport, GeoJsonReport
 from wallscan.report.pdf import DEFAULT_TITLE, PdfReport
 from wallscan.report.spreadsheet import CsvReport
+from wallscan.schema.answer import Answer
 
 Format = Literal["pdf", "csv", "coco", "geojson", "dxf"]
 

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from wallscan.answer import Answer, Region
 from wallscan.arrays import Array, RgbImage
 from wallscan.errors import BadOptionError
 from wallscan.measure.plane import project
 from wallscan.report import wording
 from wallscan.report.legend import COLOURS
+from wallscan.schema.answer import Answer, Region
 from wallscan.vocabulary import Defect
 
 CATEGORY_IDS = {defect: number for number, defect in enumerate(Defect, 1)}

@@ -5,9 +5,9 @@ import math
 import cv2
 import numpy as np
 
-from wallscan.answer import Answer
 from wallscan.arrays import Array, RgbImage
 from wallscan.report.wording import verdict
+from wallscan.schema.answer import Answer
 from wallscan.vocabulary import Defect
 
 Colour = tuple[int, int, int]

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 import simplejpeg
 
-from wallscan.answer import Answer, Region
 from wallscan.arrays import Array, RgbImage
 from wallscan.report.legend import CASINGS, COLOURS, draw_legend, draw_tag
 from wallscan.report.wording import finding_number, most_serious
+from wallscan.schema.answer import Answer, Region
 from wallscan.vocabulary import Defect
 
 MAX_SIDE_PX = 5000  # a 16-megapixel photo keeps its size

@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from typing import Any
 
-from wallscan.answer import Answer, DefectAnswer, Rating, Region
 from wallscan.arrays import RgbImage
 from wallscan.report import wording
 from wallscan.report.legend import COLOURS
 from wallscan.report.overlay import draw_close_up, draw_overlay, encode_jpeg
 from wallscan.report.typeset import svg_picture, typeset
+from wallscan.schema.answer import Answer, DefectAnswer, Rating, Region
 from wallscan.vocabulary import Defect
 
 DEFAULT_TITLE = "Wall inspection report"

@@ -3,9 +3,9 @@
 import csv
 import io
 
-from wallscan.answer import Answer
 from wallscan.arrays import RgbImage
 from wallscan.report.wording import numbered
+from wallscan.schema.answer import Answer
 
 SIZES = (
     *("length_mm", "max_width_mm", "max_width_uncertainty_mm", "mean_width_mm", "mean_width_uncertainty_mm"),

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from wallscan.answer import Answer, DefectAnswer, Region
+from wallscan.schema.answer import Answer, DefectAnswer, Region
 from wallscan.vocabulary import Defect
 
 SHOWN_PER_DEFECT = 12

@@ -9,13 +9,13 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from typing import Any, Protocol
 
-from wallscan.answer import Inspection
 from wallscan.errors import BadSettingError, SurveyError
 from wallscan.inspector import Inspector
-from wallscan.limits import Limits
-from wallscan.memory import MemoryPlan, working_bytes
-from wallscan.options import Options
+from wallscan.limits.memory import MemoryPlan, working_bytes
+from wallscan.limits.sizes import Limits
 from wallscan.photo import count_pixels, decode_photo
+from wallscan.schema.answer import Inspection
+from wallscan.schema.options import Options
 from wallscan.settings import Settings
 from wallscan.vocabulary import Task
 

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from wallscan.answer import Inspection
 from wallscan.arrays import RgbImage
 from wallscan.errors import SurveyError, WallscanError
-from wallscan.limits import Limits
+from wallscan.limits.sizes import Limits
 from wallscan.photo import decode_photo
 from wallscan.report.pdf import PdfReport
+from wallscan.schema.answer import Inspection
 from wallscan.survey.store import Store
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wallscan.errors import SurveyError, WallscanError
-from wallscan.options import Options
+from wallscan.schema.options import Options
 from wallscan.survey import summary
 from wallscan.survey.files import list_photos, printable
 from wallscan.survey.judges import Judge

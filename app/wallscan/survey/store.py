@@ -12,8 +12,8 @@ from typing import Literal
 import filelock
 from pydantic import BaseModel, ValidationError
 
-from wallscan.answer import Inspection
 from wallscan.errors import SurveyError
+from wallscan.schema.answer import Inspection
 from wallscan.survey.files import SURVEY_MARK
 
 SUMMARY, REPORT = "summary.csv", "report.pdf"

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from wallscan.answer import Inspection
 from wallscan.report.spreadsheet import as_text
+from wallscan.schema.answer import Inspection
 from wallscan.vocabulary import Defect
 
 DEFECTS, UNDETERMINED, INTACT, FAILED = "defects", "undetermined", "intact", "failed"

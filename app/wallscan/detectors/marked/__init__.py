@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from wallscan.areas import AREAS_FIELD, Areas, TrainingArea, parse_areas
 from wallscan.arrays import ByteImage, RgbImage
 from wallscan.detectors.marked.colours import heat_by_colour
 from wallscan.detectors.marked.likeness import heat_by_likeness
@@ -12,7 +11,8 @@ from wallscan.detectors.marked.marks import check_areas
 from wallscan.detectors.network import NetworkDetector
 from wallscan.errors import BadOptionError
 from wallscan.evidence import DefectEvidence, Detector, Evidence
-from wallscan.manifest import Manifest
+from wallscan.schema.areas import AREAS_FIELD, Areas, TrainingArea, parse_areas
+from wallscan.schema.manifest import Manifest
 from wallscan.vocabulary import Defect, Task
 
 

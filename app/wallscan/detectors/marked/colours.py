@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from wallscan.areas import TrainingArea
 from wallscan.arrays import ByteImage, RgbImage
 from wallscan.detectors.colour import MAJORITY_PX, MAX_PIXELS
 from wallscan.detectors.marked.marks import lay_marks
 from wallscan.features.colour import look_up
 from wallscan.features.scales import resize, scaled_size
+from wallscan.schema.areas import TrainingArea
 
 PIXELS_PER_LABEL = 500
 

@@ -12,11 +12,11 @@ import cv2
 import numpy as np
 from scipy.special import expit, softmax
 
-from wallscan.areas import TrainingArea
 from wallscan.arrays import Array, ByteImage, FloatImage, RgbImage
 from wallscan.detectors.marked.marks import Marks, lay_marks
 from wallscan.detectors.network.networks import CoarseView
 from wallscan.features.scales import resize, scaled_size
+from wallscan.schema.areas import TrainingArea
 from wallscan.vocabulary import Defect
 
 GRID_SIDE = 320  # cells, for a square photo

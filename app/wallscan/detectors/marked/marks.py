@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from wallscan.areas import AREAS_FIELD, TrainingArea
 from wallscan.arrays import Array, ByteImage, Mask, RgbImage
 from wallscan.errors import BadOptionError
+from wallscan.schema.areas import AREAS_FIELD, TrainingArea
 from wallscan.vocabulary import Label
 
 SUBPIXEL_BITS = 4

@@ -13,7 +13,7 @@ from wallscan.detectors.network.networks import CoarseView, Networks
 from wallscan.detectors.network.scan import NOTHING, SCANNED, scan
 from wallscan.detectors.network.views import OVERVIEW_SIDE_PX, overview, resized, side_px
 from wallscan.evidence import Evidence
-from wallscan.manifest import Manifest
+from wallscan.schema.manifest import Manifest
 from wallscan.vocabulary import Defect, Task
 
 SCAN_FROM_SIDE_PX = 1.3 * OVERVIEW_SIDE_PX

@@ -14,7 +14,7 @@ from wallscan.arrays import Array
 from wallscan.features.texture import GABOR, NAMES
 from wallscan.learners.committee import MEMBER_TYPES
 from wallscan.learners.voting import VotingEnsemble, ranking
-from wallscan.training.papers.gabor import VARIABLES
+from wallscan.training.fitting.papers.gabor import VARIABLES
 from wallscan.training.progress import say
 from wallscan.training.reproduce.confusion import Confusion
 from wallscan.training.reproduce.lshade import tuned_svm

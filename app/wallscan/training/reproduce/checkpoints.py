@@ -3,9 +3,9 @@
 import cv2
 import numpy as np
 
-from wallscan.areas import TrainingArea
 from wallscan.arrays import Array, Mask
-from wallscan.training.dataset import Truth
+from wallscan.schema.areas import TrainingArea
+from wallscan.training.datasets.dataset import Truth
 from wallscan.vocabulary import Label
 
 SQUARES, SQUARE_PX, CHECKPOINTS = 10, 10, 250

@@ -13,7 +13,7 @@ from wallscan.detectors.marked.colours import heat_by_colour
 from wallscan.errors import BadDatasetError
 from wallscan.evidence import HEAT_THRESHOLD
 from wallscan.measure.masks import enlarge
-from wallscan.training.dataset import Sample
+from wallscan.training.datasets.dataset import Sample
 from wallscan.training.progress import progress
 from wallscan.training.reproduce.checkpoints import CHECKPOINTS, SQUARE_PX, SQUARES, areas_at, draw
 from wallscan.training.reproduce.confusion import Confusion

@@ -1,0 +1,1 @@
+"""How large a photo may be, and how much memory the photos in hand may take."""

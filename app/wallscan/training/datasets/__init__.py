@@ -1,0 +1,1 @@
+"""Read labelled photos from any tool, check them and split them."""

@@ -1,0 +1,208 @@
+"""From a folder of labelled photos to a checked and split Dataset."""
+
+import shlex
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from scipy.cluster.hierarchy import DisjointSet
+
+from wallscan.errors import BadDatasetError, BadOptionError, WallscanError
+from wallscan.photo import decode_photo
+from wallscan.training.datasets.census import take_census
+from wallscan.training.datasets.dataset import Dataset, Sample
+from wallscan.training.datasets.drawing import Frame, draw_flags, fit_frame
+from wallscan.training.datasets.duplicates import Signature, near_duplicates, signature
+from wallscan.training.datasets.labels import IGNORE, UNSURE, defect_of, meaning_of
+from wallscan.training.datasets.readers.detect import read_export
+from wallscan.training.datasets.readers.export import Export, Labelled
+from wallscan.training.datasets.readers.folder import Folder
+from wallscan.training.datasets.readers.index import INDEX_FILE, read_index
+from wallscan.training.datasets.readers.shapes import Box
+from wallscan.training.datasets.split import split_samples
+from wallscan.training.fitting.methods import Method
+from wallscan.training.progress import listed, progress, say
+from wallscan.vocabulary import Defect, Label, Task
+
+
+@dataclass(frozen=True)
+class _Checked:
+    sample: Sample
+    sha256: str
+    signature: Signature
+
+
+def load_dataset(
+    root: Path,
+    aliases: Mapping[str, str] | None = None,
+    seed: int = 0,
+    leave_out: Collection[str] = (),
+    method: Method | None = None,
+) -> Dataset:
+    """Read any known layout, and check that it can train ``method``.
+
+    A photo that cannot be used is named and left out. All that needs the owner's decision is raised as one error.
+    """
+    faults: list[str] = []
+    if (root / INDEX_FILE).exists():
+        dataset = _readable(_without(read_index(root), leave_out), method)
+    else:
+        dataset, faults = _load_export(root, aliases or {}, seed)
+        dataset = _without(dataset, leave_out)
+    if method:
+        faults += take_census(dataset, method.defects)
+    if not faults and not dataset.train + dataset.val + dataset.test:
+        faults.append(f"No photo in {root} is labelled with a defect that wallscan knows.")
+    if faults:
+        raise BadDatasetError("\n".join(faults))
+    return dataset
+
+
+def _load_export(root: Path, aliases: Mapping[str, str], seed: int) -> tuple[Dataset, list[str]]:
+    folder = Folder(root)
+    export = read_export(folder, aliases)
+    say(f"Read {export.form}: {len({each.photo for each in export.photos})} labelled photos.")
+    meanings = _meanings(export, aliases)
+    photos = _merged(folder, export, aliases)
+    for note in export.notes:
+        say(note)
+    checked = _check(folder, export, photos, meanings)
+    return split_samples(folder, _grouped(folder, checked), seed), _unknown_labels(export, meanings)
+
+
+def _without(dataset: Dataset, sources: Collection[str]) -> Dataset:
+    """Drop sources from both sides, since trainers choose their thresholds on ``val``."""
+    known = sorted({sample.source for sample in dataset.train + dataset.val})
+    if unknown := sorted(set(sources) - set(known)):
+        raise BadOptionError(f"No source is called {', '.join(unknown)}. The sources are {', '.join(known)}.")
+    return dataset.where(lambda sample: sample.source not in sources)
+
+
+def _readable(dataset: Dataset, method: Method | None) -> Dataset:
+    """An index may list thousands, so a fit checks only its method's photos, and an evaluation the held-out ones."""
+    if method:
+        needed = [each for each in dataset.train + dataset.val if not each.present.keys().isdisjoint(method.defects)]
+    else:
+        needed = dataset.val + dataset.test
+    bad = set()
+    for sample in progress(needed, "Checking photos"):
+        try:
+            shape = sample.rgb().shape[:2]
+            if sample.read_flags and sample.read_flags().shape != shape:
+                raise BadDatasetError("Its mask has another size.")
+        except (WallscanError, OSError) as error:
+            say(f"Left out {sample.path}: {error}")
+            bad.add(sample)
+    return dataset.where(lambda sample: sample not in bad)
+
+
+def _meanings(export: Export, aliases: Mapping[str, str]) -> dict[str, str]:
+    used = {mark.name for each in export.photos for mark in each.marks}
+    meanings = {name: meaning for name in sorted(used | export.declared) if (meaning := meaning_of(name, aliases))}
+    if renamed := [f"{name!r} as {meaning}" for name, meaning in meanings.items() if name != meaning and name in used]:
+        say(f"Taking {', '.join(renamed)}.")
+    return meanings
+
+
+def _unknown_labels(export: Export, meanings: Collection[str]) -> list[str]:
+    photos = Counter(name for each in export.photos for name in {mark.name for mark in each.marks})
+    unknown = [name for name, _ in photos.most_common() if name not in meanings]
+    if not unknown:
+        return []
+    example = shlex.quote(f"{unknown[0] if unknown[0].isprintable() else 'NAME'}=crack")
+    return [
+        f"Unknown labels: {listed([f'{name!r} in {photos[name]} photos' for name in unknown])}. Say what each means, "
+        f"as in --label {example}. Other meanings are spall, bughole, efflorescence, intact, ignore and unsure."
+    ]
+
+
+def _merged(folder: Folder, export: Export, aliases: Mapping[str, str]) -> list[Labelled]:
+    """One entry per photo. A photo that nobody labelled is sound only if its folder says so."""
+    entries = defaultdict(list)
+    for each in export.photos:
+        entries[each.photo].append(each)
+    photos = []
+    for photo, parts in entries.items():
+        if len({part.size for part in parts}) > 1:
+            say(f"Left out {folder.name(photo)}: Its labels are for pictures of different sizes.")
+        else:
+            photos.append(replace(parts[0], marks=[mark for part in parts for mark in part.marks]))
+    bare = []
+    for photo in folder.pictures:
+        if photo in entries or photo in export.not_photos:
+            continue
+        if any(meaning_of(name, aliases) == Label.INTACT for name in folder.folders_of(photo)):
+            photos.append(Labelled(photo, []))
+        else:
+            bare.append(folder.name(photo))
+    if bare:
+        say(f"Left out, as they have no labels: {listed(bare)}.")
+    if export.missing:
+        say(f"Labelled, but not in the folder: {listed(export.missing)}.")
+    return sorted(photos, key=lambda each: each.photo)
+
+
+def _check(folder: Folder, export: Export, photos: list[Labelled], meanings: Mapping[str, str]) -> list[_Checked]:
+    """Decode each photo and draw its shapes now, so that no file can end a long run halfway."""
+    sought = {defect for defect in map(defect_of, meanings.values()) if defect}
+    source = folder.root.resolve().name
+    checked = []
+    for labelled in progress(photos, "Checking photos"):
+        try:
+            photo = decode_photo(labelled.photo.read_bytes())
+            frame = fit_frame(labelled, photo.rgb.shape[1], photo.rgb.shape[0])
+            sample = _sample(labelled, frame, meanings, sought, export.outlined, source)
+            if sample.read_flags:
+                sample.read_flags()
+        except (WallscanError, OSError) as error:
+            say(f"Left out {folder.name(labelled.photo)}: {error}")
+            continue
+        if sample.present:
+            checked.append(_Checked(sample, photo.sha256, signature(photo.rgb)))
+    return checked
+
+
+def _sample(
+    labelled: Labelled, frame: Frame, meanings: Mapping[str, str], sought: set[Defect], outlined: bool, source: str
+) -> Sample:
+    marks = [(meanings.get(mark.name, IGNORE), mark.shape) for mark in labelled.marks]
+    said = {meaning for meaning, _ in marks}
+    found = {defect for defect in map(defect_of, said) if defect}
+    # A class folder says nothing of other defects, unless it is the folder of sound walls.
+    absent = sought - found if (outlined or said == {Label.INTACT}) else set()
+    drawn = {defect_of(meaning) for meaning, shape in marks if shape and not isinstance(shape, Box)}
+    masked = frozenset(absent | (found & drawn)) if outlined else frozenset()
+    shapes = [(meaning, shape) for meaning, shape in marks if shape]
+    return Sample(
+        path=labelled.photo,
+        source=source,
+        group="",
+        present={defect: defect in found for defect in Defect if defect in found | absent},
+        label=_crack_spall_label(said - {IGNORE, UNSURE}, absent),
+        masked=masked,
+        read_flags=partial(draw_flags, frame, shapes) if masked else None,
+    )
+
+
+def _crack_spall_label(said: Iterable[str], absent: Collection[Defect]) -> Label | None:
+    """The paper's class, where the photo has just one and a crack's direction is given."""
+    classes = {meaning for meaning in said if defect_of(meaning) in Task.CRACK_SPALL.defects}
+    if not classes:
+        return Label.INTACT if Defect.CRACK in absent else None
+    return next((label for label in Task.CRACK_SPALL.labels if classes == {label}), None)
+
+
+def _grouped(folder: Folder, checked: Sequence[_Checked]) -> list[Sample]:
+    twins = DisjointSet(range(len(checked)))
+    first_with: dict[str, int] = {}
+    for at, each in enumerate(checked):
+        original, augmented, _ = each.sample.path.name.partition(".rf.")  # Roboflow's copies share this part
+        for key in (each.sha256, original) if augmented else (each.sha256,):
+            twins.merge(at, first_with.setdefault(key, at))
+    for first, second in near_duplicates([each.signature for each in checked]):
+        twins.merge(first, second)
+    if sizes := [len(subset) for subset in twins.subsets() if len(subset) > 1]:
+        say(f"{sum(sizes)} photos have near-duplicates. Each such group stays on one side of the split.")
+    return [replace(each.sample, group=folder.name(checked[twins[at]].sample.path)) for at, each in enumerate(checked)]

@@ -1,0 +1,1 @@
+"""Score models on labelled photos, and show where they err."""

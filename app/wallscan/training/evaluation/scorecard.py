@@ -1,0 +1,147 @@
+"""Figures of one model on labelled photos.
+
+Each figure is taken per source and then averaged, so that a large easy source cannot hide a hard one.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import numpy as np
+
+from wallscan.arrays import Mask
+from wallscan.evidence import DefectEvidence, Evidence
+from wallscan.measure.masks import enlarge, threshold
+from wallscan.training.datasets.dataset import Sample, Truth
+from wallscan.training.evaluation.overlap import Share, line_followed, shared_pixels, voids_covered
+from wallscan.vocabulary import Defect, Label, Task
+
+MIN_PHOTOS = 5  # of a source, for it to count in a figure
+CALIBRATION_BINS = 10
+LABEL_ACCURACY = "label.accuracy"
+
+# Pixels flatter a thick stroke and a large void, so these two defects are also judged by shape.
+SHAPES: dict[Defect, tuple[str, Callable[[Mask, Mask], Share]]] = {
+    Defect.CRACK: ("line_f1", line_followed),
+    Defect.BUGHOLE: ("void_f1", voids_covered),
+}
+
+MEANINGS = {
+    "found": "share of the photos with the defect that are flagged",
+    "false_alarm": "share of the photos without it that are flagged",
+    "iou": "pixel intersection over union",
+    "line_f1": "F1 of centre lines within 4 px (more on large photos); width is ignored",
+    "void_f1": "F1 of whole voids; one is matched when the other mask covers a quarter of it",
+    "calibration_error": "expected calibration error of the photo's probability, in 10 bins, sources pooled",
+    "accuracy": "mean recall of the five crack-spall labels, sources pooled",
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """One defect in one photo. ``truth`` is None where unknown; ``overlaps`` is empty without a mask."""
+
+    sample: Sample
+    truth: bool | None
+    flagged: bool
+    probability: float
+    overlaps: dict[str, Share] = field(default_factory=dict)
+
+
+class Scorecard:
+    """Takes a model's evidence photo by photo, and keeps only the counts."""
+
+    def __init__(self, tasks: Collection[Task] = tuple(Task), min_photos: int = MIN_PHOTOS) -> None:
+        self.outcomes: dict[Defect, list[Outcome]] = {defect: [] for task in tasks for defect in task.defects}
+        self.labels: Counter[tuple[Label, Label]] = Counter()  # true, answered
+        self._min_photos = min_photos
+
+    def concerns(self, sample: Sample) -> bool:
+        return any(defect in sample.present for defect in self.outcomes)
+
+    def add(self, sample: Sample, evidence: Evidence, usable: bool = True) -> None:
+        """Count one photo. Where it is not ``usable``, the service says undetermined for intact."""
+        if not self.concerns(sample):
+            return
+        truths = sample.truths() if sample.masked & self.outcomes.keys() else {}
+        for defect, outcomes in self.outcomes.items():
+            seen = evidence.defects[defect]
+            overlaps = _overlaps(defect, seen, truths[defect]) if defect in truths else {}
+            outcomes.append(Outcome(sample, sample.present.get(defect), seen.present, seen.probability, overlaps))
+        if sample.label and Defect.CRACK in self.outcomes and evidence.crack_spall:
+            answered = evidence.label(Task.CRACK_SPALL)
+            self.labels[sample.label, answered if usable or answered.defect else Label.UNDETERMINED] += 1
+
+    def by_source(self) -> dict[str, dict[str, float]]:
+        """Each figure's parts: per source, but per label for the accuracy and ``all`` where pooled."""
+        table: dict[str, dict[str, float]] = defaultdict(dict)
+        for defect, outcomes in self.outcomes.items():
+            for source in sorted({outcome.sample.source for outcome in outcomes}):
+                of_source = [outcome for outcome in outcomes if outcome.sample.source == source]
+                for figure, value in self._source_figures(defect, of_source).items():
+                    table[f"{defect}.{figure}"][source] = value
+            if known := [outcome for outcome in outcomes if outcome.truth is not None]:
+                table[f"{defect}.calibration_error"]["all"] = calibration_error(known)
+        totals = Counter(truth for truth, _ in self.labels.elements())
+        if any(label.defect is Defect.CRACK for label in totals):  # else the data gives no directions
+            table[LABEL_ACCURACY] = {label: self.labels[label, label] / totals[label] for label in sorted(totals)}
+        return dict(sorted(table.items()))
+
+    def figures(self) -> dict[str, float]:
+        return {figure: round(fmean(parts.values()), 3) for figure, parts in self.by_source().items()}
+
+    def _source_figures(self, defect: Defect, outcomes: list[Outcome]) -> dict[str, float]:
+        damaged, sound = ([each.flagged for each in outcomes if each.truth is truth] for truth in (True, False))
+        figures = {"false_alarm": fmean(sound)} if len(sound) >= self._min_photos else {}
+        if len(damaged) < self._min_photos:
+            return figures
+        figures["found"] = fmean(damaged)
+        if overlaps := [outcome.overlaps for outcome in outcomes if outcome.overlaps]:
+            figures |= mask_figures(defect, overlaps)
+        return figures
+
+
+def mask_figures(defect: Defect, overlaps: Sequence[dict[str, Share]]) -> dict[str, float]:
+    """Pooled over photos. The last figure is the one that suits the defect best."""
+    pooled = {kind: _pooled(each[kind] for each in overlaps) for kind in overlaps[0]}
+    if defect not in SHAPES:
+        return pooled
+    precision, recall = pooled["precision"], pooled["recall"]
+    return {"iou": pooled["iou"], SHAPES[defect][0]: 2 * precision * recall / (precision + recall or 1)}
+
+
+def reliability(outcomes: Sequence[Outcome]) -> list[tuple[float, float, int]]:
+    """Per bin of probability: its mean, the share of its photos that have the defect, and their number."""
+    bins = defaultdict(list)
+    for outcome in outcomes:
+        bins[min(int(outcome.probability * CALIBRATION_BINS), CALIBRATION_BINS - 1)].append(outcome)
+    return [
+        (fmean(each.probability for each in members), fmean(bool(each.truth) for each in members), len(members))
+        for _, members in sorted(bins.items())
+    ]
+
+
+def calibration_error(outcomes: Sequence[Outcome]) -> float:
+    return sum(abs(claimed - seen) * photos for claimed, seen, photos in reliability(outcomes)) / len(outcomes)
+
+
+def found_mask(seen: DefectEvidence, shape: tuple[int, ...]) -> Mask:
+    """The mask that the service would send for a photo of this shape."""
+    if seen.heat is None:
+        return np.zeros(shape[:2], bool)
+    return threshold(enlarge(seen.heat, shape[0], shape[1])) > 0
+
+
+def _overlaps(defect: Defect, seen: DefectEvidence, truth: Truth) -> dict[str, Share]:
+    found, true = found_mask(seen, truth.mask.shape) & truth.known, truth.mask & truth.known
+    overlaps = {"iou": shared_pixels(found, true)}
+    if defect in SHAPES:
+        matched = SHAPES[defect][1]
+        overlaps |= {"precision": matched(found, true), "recall": matched(true, found)}
+    return overlaps
+
+
+def _pooled(shares: Iterable[Share]) -> float:
+    hits, total = map(sum, zip(*shares, strict=True))
+    return float(hits / max(total, 1))

@@ -1,0 +1,1 @@
+"""Fit each method to a data set, and publish the result as a model folder."""

@@ -5,7 +5,7 @@ import pytest
 from typer.testing import CliRunner
 from wallscan import Options, WallscanError
 from wallscan.api.app import create_app
-from wallscan.cli import judging
+from wallscan.cli import flags
 from wallscan.cli.main import app
 from wallscan.settings import Settings
 
@@ -72,4 +72,4 @@ def test_a_bad_option_stops_the_command(flag, value, cause):
 
 
 def test_every_option_has_a_flag():
-    assert Options.model_fields.keys() - inspect.signature(judging._flags).parameters.keys() == {"overlay"}
+    assert Options.model_fields.keys() - inspect.signature(flags._flags).parameters.keys() == {"overlay"}

@@ -9,9 +9,9 @@ import pytest
 from wallscan import Options
 from wallscan.errors import SurveyError, UnknownModelError
 from wallscan.settings import Settings
-from wallscan.survey.judges import LocalJudge, judge_on
 from wallscan.survey.run import run_survey
 from wallscan.survey.store import open_store
+from wallscan.survey.workers import LocalWorkers, open_workers
 
 from tests import stand_ins
 from tests.servers import WALLSCAN, wait_until
@@ -37,7 +37,7 @@ def save(folder, files):
 
 
 def survey(photos, out, report_photos=0, **options):
-    return run_survey(photos, out, LocalJudge(Settings(cpus=2)), Options(**options), report_photos)
+    return run_survey(photos, out, LocalWorkers(Settings(cpus=2)), Options(**options), report_photos)
 
 
 def summary(out):
@@ -144,10 +144,10 @@ def test_a_dask_cluster_that_loses_a_worker_finishes_the_survey(photos, out, ext
     shape = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     with (
         extra("distributed").LocalCluster(**shape, silence_logs=50) as cluster,
-        judge_on(cluster.scheduler_address, Settings()) as judge,
+        open_workers(cluster.scheduler_address, Settings()) as workers,
         ThreadPoolExecutor() as background,
     ):
-        running = background.submit(run_survey, photos, out, judge, Options(), 0)
+        running = background.submit(run_survey, photos, out, workers, Options(), 0)
         wait_until(lambda: results(out) and cluster.scheduler.workers.peekitem(0)[1].processing)
         victim = cluster.workers[cluster.scheduler.workers.peekitem(0)[1].name]
         os.kill(victim.pid, signal.SIGKILL)

@@ -9,6 +9,7 @@ import typer
 
 from wallscan.cli.models import ModelsDirs, settings_with
 from wallscan.cli.train import Data, Labels
+from wallscan.storage.whole import write_whole
 
 app = typer.Typer()
 
@@ -42,7 +43,7 @@ def evaluate(
     models = [registry.find(name) for name in model] if model else registry.models
     out.parent.mkdir(parents=True, exist_ok=True)
     comparison = compare(models, load_dataset(data, parse_aliases(label or ()), seed), data, split)
-    out.write_text(comparison.page(), encoding="utf-8")
+    write_whole(out, comparison.page().encode())
     typer.echo(json.dumps(comparison.figures(), indent=2))
     for message in (*comparison.cautions, f"Wrote {out}"):
         say(message)

@@ -9,8 +9,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wallscan.cli.judging import with_options
+from wallscan.cli.flags import with_options
 from wallscan.errors import WallscanError
+from wallscan.storage.names import printable
+from wallscan.storage.whole import write_whole
 
 if TYPE_CHECKING:
     from wallscan.schema.answer import Inspection
@@ -33,17 +35,16 @@ def inspect(
 ) -> None:
     """Find and measure the defects in photos. Exits with 1 if a file could not be judged."""
     from wallscan.cli.findings_table import print_findings
-    from wallscan.survey.files import printable
 
     if overlays:
         overlays.mkdir(parents=True, exist_ok=True)
         options = options.model_copy(update={"overlay": True})
     failed, written = False, set[str]()
-    with _inspecting(url, api_key) as judge:
+    with _inspecting(url, api_key) as inspect_photo:
         for photo in photos:
             name = printable(str(photo))
             try:
-                answer = judge(photo, options)
+                answer = inspect_photo(photo, options)
             except (WallscanError, OSError) as error:
                 if isinstance(error, WallscanError) and error.status not in FAULTS_OF_ONE_PHOTO:
                     raise
@@ -55,7 +56,7 @@ def inspect(
             extras = {"file": name}
             if overlays:
                 path = _overlay_path(overlays, photo, written)
-                path.write_bytes(base64.b64decode(answer.overlay_jpeg or ""))
+                write_whole(path, base64.b64decode(answer.overlay_jpeg or ""))
                 extras["overlay"] = printable(str(path))
             if as_json:
                 fields = answer.model_dump(mode="json", exclude_none=True, exclude={"overlay_jpeg"})
@@ -74,10 +75,10 @@ def _inspecting(url: str | None, api_key: str | None) -> "Iterator[Callable[[Pat
             yield client.inspect
     else:
         from wallscan.settings import Settings
-        from wallscan.survey.judges import LocalJudge
+        from wallscan.survey.workers import LocalWorkers
 
-        judge = LocalJudge(Settings.from_environment())
-        yield lambda photo, options: judge.inspect(judge.limits.read(photo), options)
+        workers = LocalWorkers(Settings.from_environment())
+        yield lambda photo, options: workers.inspect(workers.limits.read(photo), options)
 
 
 def _overlay_path(folder: Path, photo: Path, written: set[str]) -> Path:

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from wallscan.storage.whole import write_whole
+
 app = typer.Typer()
 
 
@@ -18,5 +20,5 @@ def marker(
 
     if out.suffix.lower() != ".pdf":
         raise typer.BadParameter("The name must end in .pdf.", param_hint="--out")
-    out.write_bytes(marker_pdf(paper))
+    write_whole(out, marker_pdf(paper))
     typer.echo(f"Wrote {out}. Print it at 100%, and check that its ruler measures 100 mm.")

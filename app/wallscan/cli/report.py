@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wallscan.cli.judging import with_options
+from wallscan.cli.flags import with_options
 from wallscan.errors import WallscanError
 
 if TYPE_CHECKING:
@@ -31,7 +31,8 @@ def report(
     from wallscan.report.formats import FILE_TYPES, start_report
     from wallscan.report.pdf import DEFAULT_TITLE, PdfReport
     from wallscan.settings import Settings
-    from wallscan.survey.files import list_photos, printable
+    from wallscan.storage.names import printable
+    from wallscan.survey.files import list_photos
     from wallscan.training.progress import progress
 
     formats = {file_type.suffix: kind for kind, file_type in FILE_TYPES.items()}

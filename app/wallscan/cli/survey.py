@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wallscan.cli.judging import with_options
+from wallscan.cli.flags import with_options
 
 if TYPE_CHECKING:
     from wallscan.schema.options import Options
@@ -25,13 +25,13 @@ def survey(
 ) -> None:
     """Inspect every photo in a folder. Exits with 1 if a file could not be judged."""
     from wallscan.settings import Settings
-    from wallscan.survey.judges import judge_on
     from wallscan.survey.run import run_survey
+    from wallscan.survey.workers import open_workers
     from wallscan.training.progress import progress
 
-    with judge_on(scheduler, Settings.from_environment()) as judge:
+    with open_workers(scheduler, Settings.from_environment()) as workers:
         options = options.model_copy(update={"overlay": overlays})
-        tally = run_survey(folder, out, judge, options, report_photos, lambda names: progress(names, "Inspecting"))
+        tally = run_survey(folder, out, workers, options, report_photos, lambda names: progress(names, "Inspecting"))
     for failure in tally.failures:
         typer.echo(failure, err=True)
     typer.echo(f"{tally.describe()} See summary.csv and report.pdf in {out}.")

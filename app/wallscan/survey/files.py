@@ -5,6 +5,8 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wallscan.photo import format_of
+
 SURVEY_MARK = "survey.json"
 # With these endings a file was meant as a photo, so one that cannot be read is listed, not passed over.
 PHOTO_SUFFIX = re.compile(
@@ -17,12 +19,6 @@ SYSTEM_FOLDERS = ("__MACOSX", "@eaDir", "$RECYCLE.BIN", "System Volume Informati
 class Listing:
     names: list[str] = field(default_factory=list)  # relative, with forward slashes
     other_files: int = 0
-
-
-def printable(name: str) -> str:
-    """A file name with control characters and undecodable bytes spelt out."""
-    text = os.fsencode(name).decode(errors="backslashreplace")
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: f"\\x{ord(control[0]):02x}", text)
 
 
 def list_photos(folder: Path) -> Listing:
@@ -51,8 +47,6 @@ def list_photos(folder: Path) -> Listing:
 
 
 def _starts_like_a_photo(path: Path) -> bool:
-    from wallscan.photo import format_of  # `wallscan inspect --url` needs `printable`, and no OpenCV
-
     try:
         if not path.is_file():
             return False

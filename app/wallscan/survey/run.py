@@ -10,11 +10,12 @@ from pathlib import Path
 
 from wallscan.errors import SurveyError, WallscanError
 from wallscan.schema.options import Options
+from wallscan.storage.names import printable
 from wallscan.survey import summary
-from wallscan.survey.files import list_photos, printable
-from wallscan.survey.judges import Judge
+from wallscan.survey.files import list_photos
 from wallscan.survey.report import survey_report
 from wallscan.survey.store import REPORT, SUMMARY, Result, Store, open_store
+from wallscan.survey.workers import Workers
 
 
 @dataclass
@@ -34,15 +35,15 @@ class Tally:
 def run_survey(
     folder: Path,
     out: Path,
-    judge: Judge,
+    workers: Workers,
     options: Options,
     report_photos: int = 20,
     track: Callable[[Sequence[str]], Iterable[str]] = iter,
 ) -> Tally:
-    """Judge each photo that has no result for its present bytes, models and options; then write them up."""
+    """Inspect each photo that has no result for its present bytes, models and options; then write them up."""
     if folder.resolve().is_relative_to(out.resolve()):
         raise SurveyError("The photos are inside --out. Choose a folder beside or below theirs.")
-    fingerprint = judge.fingerprint(options)
+    fingerprint = workers.fingerprint(options)
     listing = list_photos(folder)
     if not listing.names:
         raise SurveyError(f"{folder} holds no photos.")
@@ -60,15 +61,15 @@ def run_survey(
     with open_store(out, printable(str(folder.resolve()))) as store:
 
         def update(name: str) -> tuple[summary.Row, str | None, bool]:
-            result, reused = _update(folder / name, name, store, judge, options, fingerprint)
+            result, reused = _update(folder / name, name, store, workers, options, fingerprint)
             return summary.summarise(name, result.file, result.answer, result.error), result.error, reused
 
         store.keep_only(listing.names)
-        with ThreadPoolExecutor(judge.parallelism) as threads:
+        with ThreadPoolExecutor(workers.parallelism) as threads:
             pending = set()
             for name in track(listing.names):
                 pending.add(threads.submit(update, name))
-                if len(pending) > judge.parallelism:  # a short queue keeps memory flat and Ctrl-C quick
+                if len(pending) > workers.parallelism:  # a short queue keeps memory flat and Ctrl-C quick
                     done, pending = wait(pending, return_when=FIRST_COMPLETED)
                     collect(done)
             collect(pending)
@@ -76,20 +77,20 @@ def run_survey(
         with store.draft(out / SUMMARY) as path:
             summary.write_summary(path, rows)
         with store.draft(out / REPORT) as path:
-            path.write_bytes(survey_report(folder, (row.name for row in rows), store, judge.limits, report_photos))
+            path.write_bytes(survey_report(folder, (row.name for row in rows), store, workers.limits, report_photos))
     tally.failures.sort()
     return tally
 
 
 def _update(
-    path: Path, name: str, store: Store, judge: Judge, options: Options, fingerprint: str
+    path: Path, name: str, store: Store, workers: Workers, options: Options, fingerprint: str
 ) -> tuple[Result, bool]:
     """The photo's result, and whether an earlier run had it already. Failures are always tried again."""
     result, overlay = Result(file=printable(name), fingerprint=fingerprint), None
     try:
         if not path.is_file():
             raise WallscanError("It is a broken link, a folder that cannot be listed, or no ordinary file.")
-        content = judge.limits.read(path)
+        content = workers.limits.read(path)
         earlier = store.read(name)
         if (
             earlier
@@ -98,7 +99,7 @@ def _update(
             and (not options.overlay or store.overlay_path(name).exists())
         ):
             return earlier, True
-        result.answer = judge.inspect(content, options)
+        result.answer = workers.inspect(content, options)
         overlay, result.answer.overlay_jpeg = base64.b64decode(result.answer.overlay_jpeg or ""), None
     except SurveyError:
         raise

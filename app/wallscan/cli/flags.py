@@ -1,4 +1,4 @@
-"""The flags that every command that judges photos shares: one for each field of ``Options``."""
+"""The flags that every command that inspects photos shares: one for each field of ``Options``."""
 
 import functools
 import inspect

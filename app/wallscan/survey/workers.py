@@ -1,13 +1,13 @@
-"""Where a survey's photos are judged: in this process, or on a Dask cluster."""
+"""Where a survey's photos are inspected: in this process, or on a Dask cluster."""
 
 import hashlib
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeVar
 
 from wallscan.errors import BadSettingError, SurveyError
 from wallscan.inspector import Inspector
@@ -19,10 +19,12 @@ from wallscan.schema.options import Options
 from wallscan.settings import Settings
 from wallscan.vocabulary import Task
 
+T = TypeVar("T")
+
 CLUSTER_WAIT_S = 30
 
 
-class Judge(Protocol):
+class Workers(Protocol):
     limits: Limits
     parallelism: int
 
@@ -32,8 +34,11 @@ class Judge(Protocol):
     def inspect(self, content: bytes, options: Options) -> Inspection:
         """May be called from ``parallelism`` threads at once."""
 
+    def run(self, job: Callable[..., T], *arguments: object) -> T:
+        """Call a top-level function on a worker."""
 
-class LocalJudge:
+
+class LocalWorkers:
     def __init__(self, settings: Settings) -> None:
         plan = MemoryPlan.within(settings.memory_mib)
         self.limits, self.parallelism = plan.tighten(settings.limits), settings.cpus
@@ -55,27 +60,29 @@ class LocalJudge:
         with self._one_large_photo if large else nullcontext():
             return self._inspector.inspect(decode_photo(content, self.limits), options)
 
+    def run(self, job: Callable[..., T], *arguments: object) -> T:
+        return job(*arguments)
 
-class ClusterJudge:
+
+class DaskWorkers:
     """Sends each photo's bytes with its task: workers need no shared disk, and a lost task is simply run again."""
 
     def __init__(self, client: Any, limits: Limits) -> None:
         self._client, self.limits = client, limits
-        self.parallelism = 2 * sum(client.nthreads().values())  # one photo travels while another is judged
+        self.parallelism = 2 * sum(client.nthreads().values())  # one photo travels while another is inspected
         self._fingerprints: dict[Options, str] = {}
 
     def fingerprint(self, options: Options) -> str:
         if options not in self._fingerprints:
-            self._fingerprints[options] = self._run(_fingerprint_on_worker, options)
+            self._fingerprints[options] = self.run(_fingerprint_on_worker, options)
         return self._fingerprints[options]
 
     def inspect(self, content: bytes, options: Options) -> Inspection:
-        answer: Inspection = self._run(_inspect_on_worker, content, options, self.fingerprint(options))
-        return answer
+        return self.run(_inspect_on_worker, content, options, self.fingerprint(options))
 
-    def _run(self, task: Any, *arguments: object) -> Any:
+    def run(self, job: Callable[..., T], *arguments: object) -> T:
         try:
-            return self._client.submit(task, *arguments, pure=False).result()
+            return self._client.submit(job, *arguments, pure=False).result()  # type: ignore[no-any-return]
         except Exception as error:
             if self._client.status != "running":
                 raise SurveyError("The Dask scheduler is gone. Run the survey again to resume.") from error
@@ -86,29 +93,29 @@ _loading = threading.Lock()
 
 
 @cache
-def _load_worker_judge() -> LocalJudge:
-    return LocalJudge(Settings.from_environment().model_copy(update={"cpus": 1}))  # Dask gives a task one thread
+def _load_on_worker() -> LocalWorkers:
+    return LocalWorkers(Settings.from_environment().model_copy(update={"cpus": 1}))  # Dask gives a task one thread
 
 
-def _worker_judge() -> LocalJudge:
+def _on_worker() -> LocalWorkers:
     with _loading:
-        return _load_worker_judge()
+        return _load_on_worker()
 
 
 def _fingerprint_on_worker(options: Options) -> str:
-    return _worker_judge().fingerprint(options)
+    return _on_worker().fingerprint(options)
 
 
 def _inspect_on_worker(content: bytes, options: Options, fingerprint: str) -> Inspection:
     if _fingerprint_on_worker(options) != fingerprint:
         raise SurveyError("The workers differ in their wallscan version or models. Make them the same and resume.")
-    return _worker_judge().inspect(content, options)
+    return _on_worker().inspect(content, options)
 
 
 @contextmanager
-def judge_on(scheduler: str | None, settings: Settings) -> Iterator[Judge]:
+def open_workers(scheduler: str | None, settings: Settings) -> Iterator[Workers]:
     if scheduler is None:
-        yield LocalJudge(settings)
+        yield LocalWorkers(settings)
         return
     if not find_spec("distributed"):
         raise BadSettingError("--scheduler needs Dask. Install wallscan's extra `dask`, here and on the workers.")
@@ -120,4 +127,4 @@ def judge_on(scheduler: str | None, settings: Settings) -> Iterator[Judge]:
         distributed.Client(scheduler, timeout=CLUSTER_WAIT_S, set_as_default=False) as client,
     ):
         client.wait_for_workers(1, CLUSTER_WAIT_S)
-        yield ClusterJudge(client, settings.limits)
+        yield DaskWorkers(client, settings.limits)

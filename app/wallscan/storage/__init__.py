@@ -1,0 +1,1 @@
+"""Files on disk: their names as text, and writing them whole."""

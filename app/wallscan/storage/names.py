@@ -1,0 +1,26 @@
+"""File names as text that people can read and tell apart."""
+
+import os
+import re
+from pathlib import PurePosixPath
+
+
+def printable(name: str) -> str:
+    """A file name with control characters and undecodable bytes spelt out."""
+    text = os.fsencode(name).decode(errors="backslashreplace")
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: f"\\x{ord(control[0]):02x}", text)
+
+
+class UniqueNames:
+    """Phones call many photos ``image.jpg``. The second becomes ``image (2).jpg``, whatever its letter case."""
+
+    def __init__(self) -> None:
+        self._last_number: dict[str, int] = {}
+
+    def claim(self, wanted: str) -> str:
+        name, suffix = wanted, PurePosixPath(wanted).suffix
+        while name.casefold() in self._last_number:
+            self._last_number[wanted.casefold()] += 1
+            name = f"{wanted.removesuffix(suffix)} ({self._last_number[wanted.casefold()]}){suffix}"
+        self._last_number[name.casefold()] = 1
+        return name

@@ -6,17 +6,18 @@ import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 import pi_heif
-from PIL import ExifTags, Image, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from wallscan.arrays import Array, RgbImage
 from wallscan.errors import DamagedPhotoError, UnsupportedFormatError, WallscanError
 from wallscan.limits.sizes import Limits
 from wallscan.photo.jpeg import decode_jpeg
+from wallscan.photo.metadata import Metadata, read_metadata, read_orientation
 from wallscan.photo.srgb import bands, ink_to_srgb, to_srgb
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's guard trips below a 200-megapixel photo; `Limits` takes its place
@@ -39,6 +40,7 @@ UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (Tr
 class Photo:
     rgb: RgbImage
     sha256: str
+    metadata: Metadata = field(default_factory=Metadata, repr=False)  # private: pass it on only when asked
 
 
 def format_of(content: bytes) -> str | None:
@@ -53,7 +55,7 @@ def count_pixels(content: bytes, limits: Limits | None = None) -> int:
 
 
 def decode_photo(content: bytes, limits: Limits | None = None) -> Photo:
-    """Decode a whole photo, or raise a ``WallscanError`` that names the cause. No metadata is kept."""
+    """Decode a whole photo, or raise a ``WallscanError`` that names the cause."""
     with _opened(content, limits) as image:
         profile = image.info.get("icc_profile")
         if image.format in ("JPEG", "MPO"):
@@ -64,9 +66,9 @@ def decode_photo(content: bytes, limits: Limits | None = None) -> Photo:
             pixels = _heif_pixels(content)
         else:
             pixels = _pillow_pixels(image)
-        orientation = _orientation(image)
+        orientation, metadata = read_orientation(image), read_metadata(image)
     pixels = to_srgb(_without_alpha(pixels), profile)
-    return Photo(_upright(pixels, orientation), hashlib.sha256(content).hexdigest())
+    return Photo(_upright(pixels, orientation), hashlib.sha256(content).hexdigest(), metadata)
 
 
 @contextmanager
@@ -131,13 +133,6 @@ def _without_alpha(pixels: Array) -> RgbImage:
     if alpha.any() and not alpha.all():
         np.copyto(rgb, np.rint(cv2.mean(rgb, alpha)[:3]).astype(np.uint8), where=(alpha == 0)[..., None])
     return rgb
-
-
-def _orientation(image: Image.Image) -> int:
-    try:
-        return int(image.getexif().get(ExifTags.Base.Orientation, 1))
-    except Exception:  # viewers show a photo with broken EXIF as it is stored
-        return 1
 
 
 def _upright(rgb: RgbImage, orientation: int) -> RgbImage:

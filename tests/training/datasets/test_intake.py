@@ -88,3 +88,11 @@ def test_an_index_gives_sources_that_can_be_left_out_and_its_missing_photos_are_
     assert "gone.jpg: [Errno 2]" in capsys.readouterr().err
     with pytest.raises(BadOptionError, match="The sources are north, south"):
         load_dataset(tmp_path, leave_out=["west"])
+
+
+@pytest.mark.parametrize("separator", ";\t")
+def test_an_index_from_a_spreadsheet_reads_like_the_clean_one(tmp_path, separator):
+    rows = [("IMAGE", "Split", "source", "group", "crack", "label"), ("a.jpg", "VAL", "x", "g", "TRUE", "Spall")]
+    write(tmp_path, {"index.csv": "\n".join(map(separator.join, rows)), "a.jpg": photo()})
+    (sample,) = load_dataset(tmp_path).val
+    assert (sample.present, sample.label) == ({Defect.CRACK: True}, Label.SPALL)

@@ -183,7 +183,7 @@ def test_mask_values_that_nothing_names_wait_for_the_owners_word(tmp_path, masks
         ({"masks/a.png": b"\x89PNG"}, "masks/a.png cannot be read"),
         ({"masks/a.png": png(MASK), "a.png": png(COLOURED)}, "could belong to a.jpg or a.png"),
         ({"a.xml": "<annotation/>"}, "no labels that wallscan reads"),
-        ({"index.csv": "image;split\na.jpg;train"}, "lacks the comma-separated columns"),
+        ({"index.csv": "image;split\na.jpg;train"}, "expected a header with the columns image, split, source"),
     ],
 )
 def test_a_bad_label_file_is_named_with_the_cause(tmp_path, files, cause):

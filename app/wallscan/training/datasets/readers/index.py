@@ -1,23 +1,23 @@
 """Read a corpus that lists its photos, labels and split in ``index.csv``."""
 
-import csv
-import io
+import re
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import cv2
-from pydantic import BaseModel, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, field_validator
 
 from wallscan.arrays import ByteImage
 from wallscan.errors import BadDatasetError
+from wallscan.schema.csv_rows import read_rows
 from wallscan.training.datasets.dataset import Dataset, Sample
-from wallscan.training.datasets.readers.folder import read_text, validated
+from wallscan.training.datasets.readers.folder import read_text
 from wallscan.vocabulary import Defect, Label
 
 INDEX_FILE = "index.csv"
 
-Presence = Annotated[int, Field(ge=0, le=1)] | None
+Presence = Annotated[bool, BeforeValidator(lambda cell: re.sub(r"[.,]0+$", "", cell))]  # pandas writes 1.0
 
 
 class _Row(BaseModel):
@@ -28,30 +28,29 @@ class _Row(BaseModel):
     source: str
     group: str
     mask: str | None = None
-    crack: Presence = None
-    spall: Presence = None
-    bughole: Presence = None
-    efflorescence: Presence = None
+    crack: Presence | None = None
+    spall: Presence | None = None
+    bughole: Presence | None = None
+    efflorescence: Presence | None = None
     masked: frozenset[Defect] = frozenset()
     label: Label | None = None
     tags: frozenset[str] = frozenset()
 
+    @field_validator("split", "label", mode="before")
+    @classmethod
+    def _word(cls, cell: str) -> str:
+        return cell.lower()
+
     @field_validator("masked", "tags", mode="before")
     @classmethod
     def _items(cls, cell: str) -> list[str]:
-        return [item.strip() for item in cell.split(";") if item.strip()]
+        return [item.strip() for item in cell.lower().split(";") if item.strip()]
 
 
 def read_index(root: Path) -> Dataset:
-    lines = csv.reader(io.StringIO(read_text(root / INDEX_FILE), newline=""))
-    header = [name.strip().lower() for name in next(lines, [])]
-    if missing := [name for name in _Row.model_fields if name not in header]:
-        raise BadDatasetError(f"The first line of {INDEX_FILE} lacks the comma-separated columns {', '.join(missing)}.")
     sides: dict[str, list[Sample]] = {"train": [], "val": [], "test": []}
-    for cells in lines:
-        if filled := {name: cell.strip() for name, cell in zip(header, cells, strict=False) if cell.strip()}:
-            row = validated(_Row, filled, f"{INDEX_FILE}, line {lines.line_num}")
-            sides[row.split].append(_sample(root, row))
+    for row in read_rows(root / INDEX_FILE, _Row, BadDatasetError).values():
+        sides[row.split].append(_sample(root, row))
     if shared := {each.group for each in sides["train"]} & {each.group for each in sides["val"] + sides["test"]}:
         raise BadDatasetError(f"{INDEX_FILE} puts the group {min(shared)} in train and in another split.")
     return Dataset(sides["train"], sides["val"], _credits(root / "README.md"), sides["test"], came_split=True)
@@ -62,7 +61,7 @@ def _sample(root: Path, row: _Row) -> Sample:
         path=root / row.image,
         source=row.source,
         group=row.group,
-        present={defect: bool(present) for defect in Defect if (present := getattr(row, defect)) is not None},
+        present={defect: present for defect in Defect if (present := getattr(row, defect)) is not None},
         label=row.label,
         masked=row.masked,
         read_flags=partial(_read_flags, root / row.mask) if row.mask else None,

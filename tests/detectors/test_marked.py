@@ -71,6 +71,13 @@ def test_a_small_area_inside_a_large_one_is_its_exception():
     assert (cv2.resize(heat, (400, 300))[[100, 250], [100, 100]] == (255, 0)).all()
 
 
+def test_hundreds_of_dabs_all_stand():
+    dabs = [area("intact", x, y, 6) for x in range(0, 400, 10) for y in range(200, 280, 10)]
+    heat = heat_by_likeness(view_of(np.ones((15, 20, 4))), RGB, parse_areas([*dabs, DEPOSIT]))
+    seen = cv2.resize(heat, (400, 300))
+    assert seen[100, 100] == 255 and not seen[203:280:10, 3::10].any()
+
+
 def test_colour_takes_over_where_the_networks_features_say_nothing():
     noise = np.random.default_rng(0).normal(size=(15, 20, 64))
     assert iou(heat_by_likeness(view_of(noise), RGB, parse_areas(AREAS)), TRUTH) > 0.9
@@ -103,7 +110,7 @@ def test_the_shipped_default_finds_the_deposit_that_was_not_marked():
         (b" " * 5_000_000, "larger than 4 MiB"),
         ([], "and one labelled intact"),
         ([DEPOSIT], "and one labelled intact"),
-        ([DEPOSIT, SOUND] * 51, "at most 100"),
+        ([DEPOSIT, SOUND] * 501, "at most 1000"),
         ([DEPOSIT, SOUND | {"label": "rust"}], "training_areas.1.label"),
         ([DEPOSIT, SOUND | {"polygon": [[0, 0], [9, 9]]}], "at least 3"),
         ([DEPOSIT, area("intact", float("nan"), 0)], "training_areas.1.polygon.0.0"),

@@ -9,7 +9,7 @@ from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationE
 from wallscan.errors import BadOptionError
 
 AREAS_FIELD = "training_areas"
-MAX_AREAS, MAX_CORNERS, MAX_JSON_BYTES = 100, 2000, 4 << 20
+MAX_AREAS, MAX_CORNERS, MAX_JSON_BYTES = 1000, 2000, 4 << 20
 
 Coordinate = Annotated[float, Field(ge=-1e6, le=1e6)]
 

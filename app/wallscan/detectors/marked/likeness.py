@@ -21,6 +21,7 @@ from wallscan.vocabulary import Defect
 
 GRID_SIDE = 320  # cells, for a square photo
 CELLS_PER_POINT, POINTS_PER_LABEL = 150, 40  # neighbouring cells repeat each other
+AREAS_PER_LABEL = 50  # each gives a point, and each point takes memory for the whole grid
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ def heat_by_likeness(look: Callable[[RgbImage], CoarseView], rgb: RgbImage, area
     side_px = np.sqrt(rgb.shape[0] * rgb.shape[1])
     grid = resize(rgb, *scaled_size(rgb, GRID_SIDE / side_px, GRID_SIDE**2))
     marks = lay_marks(areas, rgb, grid)
-    points, targets = _points(marks, grid.shape[1])
+    points, targets = _points(marks.thinned(AREAS_PER_LABEL), grid.shape[1])
     view, traits = look(rgb), _describe(grid)
     belief = expit(cv2.resize(view.logits[Defect.EFFLORESCENCE], grid.shape[1::-1])).ravel()
     prior = PRIOR_LEVEL + traits @ np.array(PRIOR_SLOPES, np.float32) + NETWORK_WEIGHT * (belief - belief.mean())

@@ -1,5 +1,6 @@
 """Lay the marked areas on a reduced copy of the photo."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -26,6 +27,12 @@ class Marks:
         """Each area's equal share of its label's examples, so that a large one does not drown the rest."""
         return [max(per_label // int(np.sum(self.deposit == is_deposit)), 1) for is_deposit in self.deposit]
 
+    def thinned(self, per_label: int) -> "Marks":
+        """At most ``per_label`` areas of each label, taken evenly."""
+        of_label = (np.flatnonzero(self.deposit == is_deposit) for is_deposit in (True, False))
+        kept = np.sort(np.concatenate([areas[:: math.ceil(len(areas) / per_label)] for areas in of_label]))
+        return Marks([self.cells[at] for at in kept], self.deposit[kept])
+
     def impose(self, heat: ByteImage) -> ByteImage:
         """What the inspector marked stands, whatever the classifier makes of it."""
         for cells, is_deposit in zip(self.cells, self.deposit, strict=True):
@@ -47,7 +54,7 @@ def lay_marks(areas: Sequence[TrainingArea], rgb: RgbImage, grid: Array) -> Mark
     """Where areas overlap, the smaller one holds: it is the exception to the larger."""
     scale = np.divide(grid.shape[1::-1], rgb.shape[1::-1])
     polygons = [np.array(area.polygon) * scale for area in areas]
-    owners = np.zeros(grid.shape[:2], np.uint8)
+    owners = np.zeros(grid.shape[:2], np.uint16)
     for number in sorted(range(len(areas)), key=lambda at: -cv2.contourArea(polygons[at].astype(np.float32))):
         corners = np.round((polygons[number] - 0.5) * 2**SUBPIXEL_BITS).astype(np.int32)
         cv2.fillPoly(owners, [corners], number + 1, shift=SUBPIXEL_BITS)

@@ -12,7 +12,7 @@ import cv2
 import numpy as np
 from wallscan.registry import Registry
 from wallscan.training.datasets.readers.index import read_index
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS
 
 HALF_A_STOP = 2 ** (-0.5 / 2.2)  # in sRGB levels
 ENLARGED_PIXELS, ENLARGE_EVERY = 12e6, 5
@@ -45,7 +45,7 @@ def main():
     detector = Registry.load(threads=arguments.threads).find("wallnet").detector
 
     def probabilities(rgb):
-        return np.array([seen.probability for seen in detector.detect(rgb, list(Defect)).defects.values()])
+        return np.array([seen.probability for seen in detector.detect(rgb, TASK_DEFECTS).defects.values()])
 
     pairs = defaultdict(list)
     for index, sample in enumerate(read_index(arguments.corpus).val[:: arguments.every]):

@@ -26,7 +26,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: wallscan
-          image: wallscan:0.1.0
+          image: wallscan:0.2.0
           ports:
             - {name: http, containerPort: 8000}
           env:

@@ -1,4 +1,5 @@
 import base64
+from types import SimpleNamespace
 
 import cv2
 import numpy as np
@@ -6,11 +7,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from wallscan.errors import BadOptionError, UnknownModelError
+from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.inspector import Inspector
 from wallscan.photo import Photo, decode_photo
-from wallscan.registry import Registry
+from wallscan.registry import Model, Registry
 from wallscan.schema.options import Options
-from wallscan.vocabulary import Defect, Task
+from wallscan.vocabulary import TASK_DEFECTS, Condition, Defect, Task
 
 from tests.walls import Wall, damaged_wall, encode, inspector_of, model_of
 
@@ -25,7 +27,7 @@ def mask_of(found):
 def test_a_photo_its_bytes_and_its_path_give_the_same_answer(tmp_path):
     (path := tmp_path / "wall.jpg").write_bytes(PHOTO)
     answers = [WALL.inspector().inspect(photo) for photo in (PHOTO, decode_photo(PHOTO), path, str(path))]
-    assert answers[0].labels == list(Defect)
+    assert answers[0].labels == list(TASK_DEFECTS)
     assert all(answer == answers[0] for answer in answers)
 
 
@@ -62,7 +64,7 @@ def test_the_parts_of_an_answer_agree_for_any_heat(seed, rows, columns, peak, sc
     options = Options(mask="png", overlay=True, mm_per_px=0.3 if scaled else None)
     answer = inspector_of(dict.fromkeys(Defect, heat)).inspect(photo, options)
     enlarged = cv2.resize(heat, (100, 70)) >= 128
-    for found in answer.defects.values():
+    for defect, found in answer.defects.items():
         mask = mask_of(found)
         assert set(np.unique(mask)) <= {0, 255}
         assert (mask[enlarged] == 255).all() and np.count_nonzero(mask) <= enlarged.sum() + 1
@@ -70,7 +72,7 @@ def test_the_parts_of_an_answer_agree_for_any_heat(seed, rows, columns, peak, sc
         assert sum(region.area_px for region in found.regions) == np.count_nonzero(mask)
         assert found.area_ratio == pytest.approx(np.mean(mask > 0))
         assert len({region.id for region in found.regions}) == found.count
-        assert (found.rating is not None) == scaled
+        assert (found.rating is not None) == (scaled and defect is not Defect.RUST)
     assert type(answer).model_validate_json(answer.model_dump_json()) == answer  # NaN would come back as None
 
 
@@ -96,3 +98,56 @@ def test_severity_puts_wide_cracks_first_and_an_unseen_wall_before_a_sound_one()
     answers += [inspector_of({}).inspect(encode(Wall().rgb() // dimming)) for dimming in (12, 1)]
     severities = [answer.severity for answer in answers]
     assert severities == sorted(set(severities), reverse=True) and severities[-1] == 0
+
+
+def rusty_wall():
+    wall = Wall().crack([(20, 20), (180, 400)], 1.5)
+    wall.masks[Defect.RUST][100:200, 300:400] = wall.masks[Defect.REBAR][300:320, 300:340] = 255
+    return wall
+
+
+def answering(evidence):
+    return Inspector(Registry([Model(model_of({}).manifest, SimpleNamespace(detect=lambda rgb, defects: evidence))]))
+
+
+def test_rust_has_an_area_and_rebar_only_a_place():
+    answer = rusty_wall().inspector().inspect(rusty_wall().jpeg(), Options(mm_per_px=0.5))
+    rust, rebar = answer.defects[Defect.RUST], answer.defects[Defect.REBAR]
+    assert (answer.status, answer.labels) == ("defects", ["crack", "rust", "rebar"])
+    assert [region.number for _, region in answer.findings()] == ["C1", "R1", "X1"]
+    assert (rust.area_mm2, rust.rating) == (pytest.approx(2500), None)
+    assert (rebar.area_mm2, rebar.surface_share, rebar.regions[0].area_mm2) == (None, None, None)
+    assert "reinforcement" in rebar.rating.basis
+
+
+def test_exposed_rebar_sorts_above_a_hairline_even_in_a_small_photo():
+    hairline = Wall(200, 200).crack([(20, 20), (180, 180)], 2)
+    severities = [wall.inspector().inspect(wall.jpeg()).severity for wall in (hairline, rusty_wall())]
+    assert severities[0] < severities[1]
+
+
+def test_rust_is_still_sought_when_a_model_that_does_not_know_it_takes_the_cracks():
+    registry = Registry([model_of(rusty_wall().masks, "wallnet"), model_of({}, "paper", [Task.CRACK_SPALL])])
+    assert Inspector(registry).inspect(PHOTO, Options(model="paper")).labels == ["rust", "rebar"]
+    assert list(Inspector(registry).classify(Task.CRACK_SPALL, PHOTO).defects) == ["crack", "spall"]
+
+
+def test_a_condition_is_reported_but_is_no_defect():
+    answer = answering(Evidence(dict.fromkeys(Defect, DefectEvidence(0)), {}, {Condition.PEELING: 0.97})).inspect(PHOTO)
+    assert (answer.also_seen, answer.labels, answer.status) == ({"peeling": 0.97}, [], "intact")
+
+
+def test_a_photo_of_no_wall_has_no_findings_and_is_undetermined():
+    spall = DefectEvidence(0.9, WALL.masks[Defect.SPALL])
+    inspector = answering(Evidence(dict.fromkeys(Defect, spall), {}, {Condition.GROWTH: 0.9}, shows_wall=False))
+    answer = inspector.inspect(PHOTO)
+    assert (answer.status, answer.quality.problems) == ("undetermined", ["not_a_wall"])
+    assert (answer.labels, answer.also_seen) == ([], None)
+    assert {inspector.classify(task, PHOTO).label for task in Task} == {"undetermined"}
+
+
+@pytest.mark.parametrize(("mm_per_px", "status", "problems"), [(0.5, "intact", []), (20, "undetermined", ["too_far"])])
+def test_a_wall_too_far_away_to_show_a_crack_is_undetermined(mm_per_px, status, problems):
+    answer = inspector_of({}).inspect(PHOTO, Options(mm_per_px=mm_per_px))
+    assert (answer.status, answer.quality.problems) == (status, problems)
+    assert mm_per_px / 2 <= answer.smallest_crack_mm <= 2 * mm_per_px

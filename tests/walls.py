@@ -7,7 +7,7 @@ from wallscan.inspector import Inspector
 from wallscan.measure import marker
 from wallscan.registry import Model, Registry
 from wallscan.schema.manifest import Manifest
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Task
 
 SUPERSAMPLING = 8
 CARD_PX_PER_MM = 6
@@ -163,8 +163,18 @@ class KnownHeat:
 
 
 def model_of(heats, name="truth", tasks=tuple(Task)):
+    """It knows the defects of its tasks, and any other whose heat marks something."""
+    defects = [defect for task in tasks for defect in task.defects]
+    defects += [defect for defect, heat in heats.items() if defect not in TASK_DEFECTS and heat.any()]
     manifest = Manifest(
-        name=name, version="1.0.0", tasks=tasks, labels=[], extractor="network", parameters={}, thresholds={}
+        name=name,
+        version="1.0.0",
+        tasks=tasks,
+        defects=defects,
+        labels=[],
+        extractor="network",
+        parameters={},
+        thresholds={},
     )
     return Model(manifest, KnownHeat(heats))
 

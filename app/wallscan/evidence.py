@@ -7,7 +7,7 @@ from typing import Protocol
 import numpy as np
 
 from wallscan.arrays import ByteImage, RgbImage
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.vocabulary import Condition, Defect, Label, Task
 
 HEAT_THRESHOLD = 128
 
@@ -40,6 +40,8 @@ class Evidence:
 
     defects: Mapping[Defect, DefectEvidence]
     crack_spall: Mapping[Label, float] = field(default_factory=dict)
+    also_seen: Mapping[Condition, float] = field(default_factory=dict)
+    shows_wall: bool = True
 
     def probabilities(self, task: Task) -> dict[Label, float]:
         if task is Task.CRACK_SPALL:

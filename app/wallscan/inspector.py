@@ -2,28 +2,30 @@
 
 import base64
 from collections.abc import Mapping
+from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
 
 from wallscan.detectors.marked import marked_detector
-from wallscan.evidence import Evidence
+from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.limits.sizes import Limits
 from wallscan.measure.blanking import blank_evidence
 from wallscan.measure.findings import describe_defect
 from wallscan.measure.marker import find_cards
-from wallscan.measure.quality import assess_quality
+from wallscan.measure.quality import assess_quality, at_distance, smallest_crack_mm
 from wallscan.measure.scale import calibrate
 from wallscan.photo import Photo, decode_photo
 from wallscan.registry import Model, Registry
 from wallscan.report.overlay import draw_overlay, encode_jpeg
-from wallscan.schema.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo
+from wallscan.schema.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo, Status
 from wallscan.schema.areas import Areas
 from wallscan.schema.options import Options
-from wallscan.vocabulary import Label, Task
+from wallscan.vocabulary import Defect, Label, Task
 
 PhotoSource: TypeAlias = Photo | bytes | str | PathLike[str]
 NO_OPTIONS = Options()
+VERSION = version("wallscan")
 
 
 class Inspector:
@@ -35,7 +37,7 @@ class Inspector:
     def inspect(
         self, photo: PhotoSource, options: Options = NO_OPTIONS, training_areas: Areas | None = None
     ) -> Inspection:
-        """Look for all four defects. ``options.model`` replaces the default for the tasks that it serves."""
+        """Look for every defect. ``options.model`` replaces the default for the tasks that it serves."""
         served = self.registry.find(options.model).manifest.tasks if options.model else []
         models = {
             task: self._model(
@@ -43,7 +45,10 @@ class Inspector:
             )
             for task in Task
         }
-        answer, _ = _examine(_open(photo), models, options)
+        finders = {defect: model for task, model in models.items() for defect in task.defects}
+        for model in models.values():  # a defect of no task goes to the first of these models that knows it
+            finders |= {defect: model for defect in model.manifest.defects if defect not in finders}
+        answer, _ = _examine(_open(photo), finders, options)
         return Inspection(**dict(answer), labels=[defect for defect, found in answer.defects.items() if found.present])
 
     def classify(
@@ -51,18 +56,17 @@ class Inspector:
     ) -> Classification:
         """Give the photo one of the task's labels. ``training_areas`` fits efflorescence to this photo alone."""
         task = Task(task)
-        models = {task: self._model(task, options.model, training_areas)}
-        answer, evidence = _examine(_open(photo), models, options)
-        label = evidence[task].label(task)
-        if label is Label.INTACT and not answer.quality.usable:
-            label = Label.UNDETERMINED
-        return Classification(**dict(answer), label=label, probabilities=evidence[task].probabilities(task))
+        finders = dict.fromkeys(task.defects, self._model(task, options.model, training_areas))
+        answer, (evidence,) = _examine(_open(photo), finders, options)
+        label = Label.UNDETERMINED if answer.status is Status.UNDETERMINED else evidence.label(task)
+        return Classification(**dict(answer), label=label, probabilities=evidence.probabilities(task))
 
     def _model(self, task: Task, wanted: str | None, training_areas: Areas | None) -> Model:
         model = self.registry.choose(task, wanted)
         if training_areas is None:
             return model
-        return Model(model.manifest, marked_detector(task, model.manifest, model.detector, training_areas))
+        manifest = model.manifest.model_copy(update={"defects": task.defects})
+        return Model(manifest, marked_detector(task, model.manifest, model.detector, training_areas))
 
 
 def _open(source: PhotoSource) -> Photo:
@@ -71,31 +75,36 @@ def _open(source: PhotoSource) -> Photo:
     return decode_photo(source if isinstance(source, bytes) else Limits().read(Path(source)))
 
 
-def _examine(photo: Photo, models: Mapping[Task, Model], options: Options) -> tuple[Answer, dict[Task, Evidence]]:
+def _examine(photo: Photo, finders: Mapping[Defect, Model], options: Options) -> tuple[Answer, list[Evidence]]:
+    """Run each model once, for the defects that it is to find."""
     height, width = photo.rgb.shape[:2]
     cards = find_cards(photo.rgb)
     outlines = [card.outline_px for card in cards]
     calibration = calibrate(width, height, cards, options)
-    evidence: dict[Task, Evidence] = {}
-    for first, model in models.items():
-        if first not in evidence:
-            tasks = [task for task in models if models[task] is model]
-            seen = model.detector.detect(photo.rgb, [defect for task in tasks for defect in task.defects])
-            evidence |= dict.fromkeys(tasks, blank_evidence(seen, outlines, width, height) if cards else seen)
-    used = dict.fromkeys((model.manifest.name, model.manifest.version) for model in models.values())
+    models = list({id(model): model for model in finders.values()}.values())
+    asked = [[defect for defect in finders if finders[defect] is model] for model in models]
+    evidence = [model.detector.detect(photo.rgb, defects) for model, defects in zip(models, asked, strict=True)]
+    shows_wall = all(seen.shows_wall for seen in evidence)
+    if not shows_wall:
+        nothing = {label: float(label is Label.INTACT) for label in Task.CRACK_SPALL.labels}
+        evidence = [Evidence(dict.fromkeys(defects, DefectEvidence(0)), nothing) for defects in asked]
+    elif cards:
+        evidence = [blank_evidence(seen, outlines, width, height) for seen in evidence]
+    found = {defect: seen.defects[defect] for seen, defects in zip(evidence, asked, strict=True) for defect in defects}
+    used = dict.fromkeys((model.manifest.name, model.manifest.version) for model in models)
+    smallest_mm = smallest_crack_mm(width, height, calibration.scale.mm_per_px) if calibration.scale else None
     answer = Answer(
         photo=PhotoInfo(width=width, height=height, sha256=photo.sha256),
         models=[ModelRef(name=name, version=version) for name, version in used],
+        wallscan_version=VERSION,
         reference=options.reference,
-        quality=assess_quality(photo.rgb),
+        quality=at_distance(assess_quality(photo.rgb, shows_wall), smallest_mm),
         scale=calibration.scale,
         scale_note=calibration.note,
+        smallest_crack_mm=smallest_mm,
         cards=[outline.round(1).tolist() for outline in outlines] or None,
-        defects={
-            defect: describe_defect(photo, defect, evidence[task].defects[defect], calibration, options)
-            for task in models
-            for defect in task.defects
-        },
+        defects={defect: describe_defect(photo, defect, found[defect], calibration, options) for defect in finders},
+        also_seen=next((dict(seen.also_seen) for seen in evidence if seen.also_seen), None),
     )
     if options.overlay:
         answer.overlay_jpeg = base64.b64encode(encode_jpeg(draw_overlay(photo.rgb, answer))).decode()

@@ -35,8 +35,7 @@ def load_model(folder: Path, threads: int = 1) -> Model:
     manifest, files = read_model(folder)
     try:
         detector = build_detector(manifest, files, threads)
-        defects = [defect for task in manifest.tasks for defect in task.defects]
-        detector.detect(np.full((200, 200, 3), 128, np.uint8), defects)
+        detector.detect(np.full((200, 200, 3), 128, np.uint8), manifest.defects)
     except Exception as error:
         raise BadModelError(f"The model in {folder} does not run: {error!r}") from error
     return Model(manifest, detector)

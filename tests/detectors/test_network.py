@@ -11,7 +11,7 @@ from wallscan.registry import SHIPPED_MODELS, load_model
 from wallscan.training.datasets.readers.index import read_index
 from wallscan.training.evaluation.overlap import line_followed, voids_covered
 from wallscan.training.evaluation.scorecard import found_mask
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Task
 
 from tests.walls import Wall, meander
 
@@ -49,7 +49,7 @@ def test_a_crack_is_named_for_its_direction(detector, angle_deg, label):
 
 @pytest.mark.parametrize("size", [(200, 200), (64, 3000), (4000, 3000)])
 def test_a_sound_wall_of_any_size_has_no_defect(detector, size):
-    evidence = detector.detect(Wall(*size).rgb(), list(Defect))
+    evidence = detector.detect(Wall(*size).rgb(), TASK_DEFECTS)
     assert [defect for defect, seen in evidence.defects.items() if seen.present] == []
 
 

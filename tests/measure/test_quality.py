@@ -17,6 +17,7 @@ def painted_wall(width, height, level=200):
     ("spoil", "problem"),
     [
         (lambda rgb: rgb // 12, "too_dark"),
+        (lambda rgb: rgb * (np.arange(640) > 0.72 * 640)[:, None], "too_dark"),
         (lambda rgb: cv2.convertScaleAbs(rgb, alpha=3), "blown_out"),
         (lambda rgb: cv2.GaussianBlur(rgb, (0, 0), 7), "blurred"),
         (lambda rgb: cv2.resize(cv2.GaussianBlur(rgb, (0, 0), 7), None, fx=5, fy=5), "blurred"),

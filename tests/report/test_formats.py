@@ -13,7 +13,7 @@ from wallscan.report.formats import start_report
 from wallscan.report.pdf import LISTED_PHOTOS, PdfReport
 from wallscan.schema.answer import Inspection
 from wallscan.schema.options import Options
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
 from tests.walls import Wall, damaged_wall, inspector_of
 
@@ -95,7 +95,7 @@ def test_pycocotools_gets_the_masks_back():
     coco = COCO()
     coco.dataset = json.loads(written("coco", ["a.jpg", "b.jpg"]))
     coco.createIndex()
-    for category in coco.loadCats(coco.getCatIds()):
+    for category in coco.loadCats(coco.getCatIds(catNms=TASK_DEFECTS)):
         annotations = coco.loadAnns(coco.getAnnIds(imgIds=2, catIds=category["id"]))
         mask, truth = np.any([coco.annToMask(each) for each in annotations], axis=0), WALL.masks[category["name"]] > 0
         assert (mask & truth).sum() / (mask | truth).sum() > 0.9

@@ -2,10 +2,9 @@ import cv2
 import numpy as np
 import pytest
 from wallscan.photo import Photo
-from wallscan.report.legend import COLOURS
 from wallscan.report.overlay import draw_overlay
 from wallscan.schema.options import Options
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
 from tests.walls import Wall, damaged_wall, inspector_of
 
@@ -25,13 +24,13 @@ def test_a_hairline_is_outlined_but_keeps_its_own_pixels(side_px):
     rgb, drawn = overlay(Wall(side_px, side_px).crack([(20, row), (side_px - 60, row)], 1))
     line = np.s_[row - 2 : row + 3, 25 : side_px - 65]
     assert drawn.shape == rgb.shape and (drawn[line] == rgb[line]).all()
-    assert shows(drawn[row - 15 : row + 15], COLOURS[Defect.CRACK]) > side_px
+    assert shows(drawn[row - 15 : row + 15], Defect.CRACK.traits.colour) > side_px
 
 
 def test_every_defect_shows_in_a_reduced_picture():
     _, drawn = overlay(damaged_wall(1200, 800), max_side_px=700)
     assert drawn.shape == (400, 600, 3)
-    assert all(shows(drawn[:300], colour) > 30 for colour in COLOURS.values())
+    assert all(shows(drawn[:300], defect.traits.colour) > 30 for defect in TASK_DEFECTS)
 
 
 def test_the_scale_bar_is_as_long_as_it_says():
@@ -44,7 +43,7 @@ def test_a_crowd_of_findings_is_drawn_whole():
     rgb, heat = Wall().rgb(), np.zeros((480, 640), np.uint8)
     heat[10::20, 10::20] = 255
     drawn = draw_overlay(rgb, inspector_of({Defect.BUGHOLE: heat}).inspect(Photo(rgb, "")))
-    assert (drawn[110:380:20, 111::20] == COLOURS[Defect.BUGHOLE]).all()
+    assert (drawn[110:380:20, 111::20] == Defect.BUGHOLE.traits.colour).all()
 
 
 @pytest.mark.parametrize(
@@ -57,6 +56,8 @@ def test_a_crowd_of_findings_is_drawn_whole():
     ids=["protanopia", "deuteranopia", "tritanopia"],  # the simulations of Machado, Oliveira and Fernandes 2009
 )
 def test_the_colours_stay_apart_for_colour_blind_readers(vision):
-    seen = ((np.array(list(COLOURS.values())) / 255) ** 2.2 @ np.transpose(vision)).clip(0, 1) ** (1 / 2.2)
+    seen = ((np.array([defect.traits.colour for defect in Defect]) / 255) ** 2.2 @ np.transpose(vision)).clip(0, 1) ** (
+        1 / 2.2
+    )
     lab = cv2.cvtColor(np.float32([seen]), cv2.COLOR_RGB2Lab)[0]
-    assert np.linalg.norm(lab[:, None] - lab, axis=2)[np.triu_indices(4, 1)].min() > 35
+    assert np.linalg.norm(lab[:, None] - lab, axis=2)[np.triu_indices(len(Defect), 1)].min() > 35

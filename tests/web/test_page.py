@@ -13,9 +13,8 @@ from starlette.applications import Starlette
 from starlette.routing import Mount
 from wallscan.api.app import create_app
 from wallscan.registry import Model, Registry
-from wallscan.report.legend import COLOURS
 from wallscan.settings import Settings
-from wallscan.vocabulary import Defect, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Task
 
 from tests.servers import free_port, wait_until
 from tests.walls import KnownHeat, Wall, damaged_wall, encode, model_of
@@ -128,7 +127,7 @@ def outlined(page, pane="#first"):
     picture_box(page, pane)
     png = base64.b64decode(page.locator(f"{pane} canvas").evaluate("canvas => canvas.toDataURL()").split(",")[1])
     pixels = np.array(Image.open(io.BytesIO(png)), int)[..., :3]
-    return {defect for defect, colour in COLOURS.items() if (np.abs(pixels - colour).max(2) < 10).any()}
+    return {defect for defect in TASK_DEFECTS if (np.abs(pixels - defect.traits.colour).max(2) < 10).any()}
 
 
 def download(page, name):
@@ -187,9 +186,9 @@ def test_a_heic_from_a_phone_is_shown_upright(visit, expect, shared):
 
 
 def test_defects_switch_off_and_a_finding_is_picked_in_the_list_or_on_the_photo(page, expect):
-    assert outlined(page) == set(Defect)
+    assert outlined(page) == set(TASK_DEFECTS)
     page.get_by_role("checkbox", name="Spalls").uncheck()
-    assert outlined(page) == set(Defect) - {Defect.SPALL}
+    assert outlined(page) == set(TASK_DEFECTS) - {Defect.SPALL}
     page.mouse.click(*on_screen(page, 480, 345))
     expect(page.locator(".finding[aria-expanded=true]")).to_contain_text("E1")
     fitted = picture_box(page)

@@ -4,13 +4,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from wallscan.report.wording import quantity, verdict
+from wallscan.report.wording import quantity, summary
 from wallscan.schema.answer import Inspection
 
 
 def print_findings(name: str, answer: Inspection, overlay: str | None) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
-    console.print(f"{name}: {verdict(answer)}", style="bold", soft_wrap=True)
+    console.print(f"{name}: {summary(answer)}", style="bold", soft_wrap=True)
     if answer.labels:
         table = Table("Defect", "Count", "Size", "Probability", box=box.SIMPLE_HEAD, show_edge=False)
         if answer.scale:

@@ -1,6 +1,7 @@
 """Keep the marker card out of the findings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import cv2
 import numpy as np
@@ -25,7 +26,7 @@ def blank_evidence(evidence: Evidence, outlines_px: Sequence[Array], width: int,
             withdrawn = crack_spall[label] * (1 - peak / 255)
             crack_spall[label] -= withdrawn
             crack_spall[Label.INTACT] += withdrawn
-    return Evidence(defects, crack_spall)
+    return replace(evidence, defects=defects, crack_spall=crack_spall)
 
 
 def _blank(heat: ByteImage, outlines_px: Sequence[Array], width: int, height: int) -> ByteImage:

@@ -18,7 +18,7 @@ from wallscan.measure.shapes import Shape, trace_shapes
 from wallscan.photo import Photo
 from wallscan.schema.answer import DefectAnswer, Region, SizeClass
 from wallscan.schema.options import Options
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import Defect, Geometry, RatedBy
 
 OUTLINE_TOLERANCE_PX = 0.9
 SIZE_CLASSES = {"mm": (0, 2, 5, 10, 15, math.inf), "px": (0, 8, 16, 32, 64, math.inf)}
@@ -49,9 +49,11 @@ def describe_defect(
 
 
 def _measure(photo: Photo, defect: Defect, shapes: list[Shape], calibration: Calibration) -> dict[str, Any]:
-    if defect is Defect.CRACK:
+    if defect.traits.geometry is Geometry.PLACE:
+        return {}
+    if defect.traits.geometry is Geometry.LINE:
         return measure_cracks(photo.rgb, shapes, calibration.plane)
-    growth_px = void_growth(photo.rgb, shapes) if defect is Defect.BUGHOLE else 0
+    growth_px = void_growth(photo.rgb, shapes) if defect.traits.geometry is Geometry.VOID else 0
     return measure_patches(shapes, calibration.plane, growth_px)
 
 
@@ -64,7 +66,7 @@ def _plain(values: Any) -> Any:
 
 
 def _regions(photo: Photo, defect: Defect, shapes: list[Shape], sizes: dict[str, Any]) -> list[Region]:
-    salt, rows = photo.sha256.encode(), zip(*map(_plain, sizes.values()), strict=True)
+    salt, rows = photo.sha256.encode(), zip(*map(_plain, sizes.values()), strict=True) if sizes else [()] * len(shapes)
     return [
         Region(
             id=f"{defect}-{hashlib.sha256(salt + shape.outline.tobytes()).hexdigest()[:16]}",
@@ -88,6 +90,8 @@ def _ring(contour: Array) -> Any:
 
 
 def _totals(defect: Defect, sizes: dict[str, Any], calibration: Calibration, photo_px: int) -> dict[str, Any]:
+    if defect.traits.geometry is Geometry.PLACE:
+        return {}
     scale = calibration.scale
     units: list[Literal["px", "mm"]] = ["px", "mm"] if scale else ["px"]
     totals = {}
@@ -121,15 +125,12 @@ def _rate(
     plane, scale = calibration.plane, calibration.scale
     if plane is None or scale is None:
         return
-    if defect is Defect.BUGHOLE:
+    if defect.traits.rated_by is RatedBy.VOID_SHARE:
         centres_mm = plane.to_mm(np.array([region.box_xyxy for region in answer.regions]).reshape(-1, 2, 2).mean(1))
         answer.rating = ratings.rate_voids(
             sizes["diameter_mm"], centres_mm, scale.wall_area_mm2, scale.mm_per_px, options.bughole_rating
         )
         return
     for region in answer.regions:
-        if defect is Defect.CRACK:
-            region.rating = ratings.rate_crack(region, options.crack_rating)
-        else:
-            region.rating = ratings.rate_spall(region) if defect is Defect.SPALL else ratings.EFFLORESCENCE_RATING
+        region.rating = ratings.rate_finding(region, defect.traits.rated_by, options.crack_rating)
     answer.rating = ratings.worst_rating(answer.regions)

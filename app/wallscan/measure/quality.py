@@ -1,42 +1,63 @@
 """Decide whether a photo shows the wall well enough to call it intact."""
 
-from typing import Literal
+import math
+from collections.abc import Iterable
 
 import cv2
 import numpy as np
 
 from wallscan.arrays import ByteImage, RgbImage
-from wallscan.schema.answer import Quality
-
-Problem = Literal["too_dark", "blown_out", "blurred"]
+from wallscan.schema.answer import Quality, QualityProblem
 
 VIEW_SIDE_PX = 512
 DARK_LEVEL, BLOWN_LEVEL = 30, 250
-UNSEEN_SHARE = 0.75  # of the photo, beyond one of those levels
+UNSEEN_SHARE = 0.5  # of the photo, beyond those levels; none of 2,222 photos of the corpus has more
 # Curvatures in grey levels per square pixel, chosen on the corpus's training photos and blurred copies of them.
 ROUNDING_CURVATURE = 0.25  # what rounding to bytes alone leaves at the fine scale
 PLAIN_CURVATURE = 0.08  # at the coarse scale; below it there is nothing that could be sharp
 SHARPNESS_FLOOR = 2.0  # fine over coarse curvature: about 6 in focus, and 1 for a soft edge
+# A crack shows from about a pixel of the network's view of the photo, which has at most this many.
+FINEST_CRACK_PX, VIEWED_PX = 1.0, 3.1e6
+TOO_FAR_MM = 5  # up to this width BRE Digest 251 calls damage aesthetic; a photo that could miss more shows too little
 
-ADVICE: dict[Problem, str] = {
-    "too_dark": "The photo is too dark. Add light and take it again.",
-    "blown_out": "The photo is blown out. Lower the exposure or avoid the glare.",
-    "blurred": "The photo is blurred. Focus on the wall and hold the camera still.",
+ADVICE = {
+    QualityProblem.TOO_DARK: "The photo is too dark. Add light and take it again.",
+    QualityProblem.BLOWN_OUT: "The photo is blown out. Lower the exposure or avoid the glare.",
+    QualityProblem.BLURRED: "The photo is blurred. Focus on the wall and hold the camera still.",
+    QualityProblem.NOT_A_WALL: "The photo does not seem to show a wall. Fill the frame with the wall.",
+    QualityProblem.TOO_FAR: f"The wall is too far away: a crack of {TOO_FAR_MM} mm might not show. Move closer.",
 }
 
 
-def assess_quality(rgb: RgbImage) -> Quality:
+def assess_quality(rgb: RgbImage, shows_wall: bool = True) -> Quality:
     """Judge exposure and focus, on a view of fixed size so that megapixels do not matter."""
     view = _view(rgb)
-    brightest, darkest = np.maximum.reduce(cv2.split(view)), np.minimum.reduce(cv2.split(view))
-    problems: list[Problem] = []
-    if np.mean(brightest < DARK_LEVEL) > UNSEEN_SHARE:
-        problems.append("too_dark")
-    elif np.mean(darkest > BLOWN_LEVEL) > UNSEEN_SHARE:
-        problems.append("blown_out")
-    elif _is_blurred(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)):
-        problems.append("blurred")
-    return Quality(usable=not problems, problems=problems, advice=" ".join(map(ADVICE.__getitem__, problems)) or None)
+    dark = np.mean(np.maximum.reduce(cv2.split(view)) < DARK_LEVEL)
+    blown = np.mean(np.minimum.reduce(cv2.split(view)) > BLOWN_LEVEL)
+    if dark + blown > UNSEEN_SHARE:  # then nothing can be said of focus or subject
+        return _quality([QualityProblem.TOO_DARK if dark > blown else QualityProblem.BLOWN_OUT])
+    faults = {
+        QualityProblem.BLURRED: _is_blurred(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)),
+        QualityProblem.NOT_A_WALL: not shows_wall,
+    }
+    return _quality(problem for problem, found in faults.items() if found)
+
+
+def smallest_crack_mm(width: int, height: int, mm_per_px: float) -> float:
+    """The finest crack that a sharp photo of this size and scale shows."""
+    return float(f"{FINEST_CRACK_PX * max(1, math.sqrt(width * height / VIEWED_PX)) * mm_per_px:.2g}")
+
+
+def at_distance(quality: Quality, smallest_mm: float | None) -> Quality:
+    """The quality of the same photo, once its scale is known to hide cracks under ``smallest_mm``."""
+    others = [problem for problem in quality.problems if problem is not QualityProblem.TOO_FAR]
+    return _quality([*others, QualityProblem.TOO_FAR] if smallest_mm and smallest_mm > TOO_FAR_MM else others)
+
+
+def _quality(found: Iterable[QualityProblem]) -> Quality:
+    problems = list(found)
+    advice = " ".join(ADVICE[problem] for problem in problems if problem in ADVICE)
+    return Quality(usable=not problems, problems=problems, advice=advice or None)
 
 
 def _view(rgb: RgbImage) -> RgbImage:

@@ -5,12 +5,14 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
+from typing import assert_never
 
 import numpy as np
 
 from wallscan.arrays import Array
 from wallscan.schema.answer import Rating, Region
 from wallscan.schema.options import BugholeRating, CrackRating
+from wallscan.vocabulary import RatedBy
 
 AASHTO = "AASHTO element states"
 
@@ -69,10 +71,26 @@ VOID_SCALES: dict[BugholeRating, VoidScale] = {
 # A photo shows neither a spall's depth nor a deposit's thickness, so these states are lower bounds.
 SPALL_SCALE = RatingScale(AASHTO, ("CS2", "CS3"), (152,), "at least {}")
 EFFLORESCENCE_RATING = SPALL_SCALE.rate(0, 0, "a white deposit; build-up and rust are not judged")
+REBAR_RATING = SPALL_SCALE.rate(0, 0, "exposed reinforcement; loss of section is not judged")
 
 SPALL_ERROR, VOID_ERROR = 0.1, 0.07  # of a size across, 9 times in 10
 SMALLEST_VOID_PX = 8
 WINDOW_SHIFTS = 4  # test areas are tried at this many places per side length
+
+
+def rate_finding(region: Region, rated_by: RatedBy, crack_scale: CrackRating) -> Rating | None:
+    match rated_by:
+        case RatedBy.WIDTH:
+            return rate_crack(region, crack_scale)
+        case RatedBy.EXTENT:
+            return rate_spall(region)
+        case RatedBy.DEPOSIT:
+            return EFFLORESCENCE_RATING
+        case RatedBy.EXPOSED_STEEL:
+            return REBAR_RATING
+        case RatedBy.VOID_SHARE | RatedBy.NOTHING:  # voids are rated as a surface, not one by one
+            return None
+    assert_never(rated_by)
 
 
 def rate_crack(crack: Region, name: CrackRating) -> Rating:

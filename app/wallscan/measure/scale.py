@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
 import cv2
 import numpy as np
@@ -11,7 +10,7 @@ from wallscan.arrays import Array
 from wallscan.errors import BadOptionError, ScaleConflictError
 from wallscan.measure.marker import UNIT_SQUARE, Card
 from wallscan.measure.plane import WallPlane, project
-from wallscan.schema.answer import Scale
+from wallscan.schema.answer import Scale, ScaleSource
 from wallscan.schema.options import Options
 
 AGREEMENT = 0.05
@@ -44,12 +43,12 @@ def calibrate(width: int, height: int, cards: list[Card], options: Options) -> C
     given = _given_plane(width, height, options)
     doubts = [_doubt(card, frame) for card in cards] if options.marker else []
     planes = [_card_plane(card) for card, doubt in zip(cards, doubts, strict=False) if doubt is None]
-    source: Literal["mm_per_px", "points", "marker"]
     if planes:
         _check_agreement(planes[0], planes[1:], options)
-        plane, source, note = planes[0], "marker", None
+        plane, source, note = planes[0], ScaleSource.MARKER, None
     elif given:
-        plane, source, note = given, "mm_per_px" if options.mm_per_px else "points", next(iter(doubts), None)
+        source = ScaleSource.MM_PER_PX if options.mm_per_px else ScaleSource.POINTS
+        plane, note = given, next(iter(doubts), None)
     else:
         return Calibration(note=next(iter(doubts), NO_SCALE) if options.marker else "No scale was given.")
     covered = [cv2.intersectConvexConvex(_floats(frame), _floats(card.outline_px))[1] for card in cards]

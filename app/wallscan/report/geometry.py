@@ -10,7 +10,6 @@ from wallscan.arrays import Array, RgbImage
 from wallscan.errors import BadOptionError
 from wallscan.measure.plane import project
 from wallscan.report import wording
-from wallscan.report.legend import COLOURS
 from wallscan.schema.answer import Answer, Region
 from wallscan.vocabulary import Defect
 
@@ -42,9 +41,9 @@ def _closed(ring: Array) -> Array:
     return np.vstack([ring, ring[:1]])
 
 
-def _facts(number: str, region: Region) -> dict[str, Any]:
+def _facts(region: Region) -> dict[str, Any]:
     rating = {"rating": region.rating.text, "rating_scale": region.rating.scale} if region.rating else {}
-    return {"number": number, **region.model_dump(exclude=GEOMETRY_FIELDS, exclude_none=True), **rating}
+    return {**region.model_dump(exclude=GEOMETRY_FIELDS, exclude_none=True), **rating}
 
 
 class CocoReport:
@@ -57,7 +56,7 @@ class CocoReport:
     def add(self, name: str, answer: Answer, rgb: RgbImage | None = None) -> None:
         image_id = len(self._images) + 1
         self._images.append({"id": image_id, "file_name": name, **answer.photo.model_dump()})
-        for number, defect, region in wording.numbered(answer):
+        for defect, region in answer.findings():
             outline, *holes = edge_rings(region)
             # COCO's polygons have no holes, so each is reached through a slit of no width.
             path = np.vstack([outline, *(np.vstack([outline[:1], _closed(hole), outline[:1]]) for hole in holes)])
@@ -74,7 +73,7 @@ class CocoReport:
                     "area": region.area_px,
                     "iscrowd": 0,
                     "score": region.probability,
-                    "finding": _facts(number, region),
+                    "finding": _facts(region),
                 }
             )
 
@@ -94,13 +93,13 @@ class GeoJsonReport:
         self._features: list[dict[str, Any]] = []
 
     def add(self, name: str, answer: Answer, rgb: RgbImage | None = None) -> None:
-        for number, defect, region in wording.numbered(answer):
+        for defect, region in answer.findings():
             geometry: dict[str, Any] = {"type": "MultiLineString", "coordinates": region.centre_lines}
             if not region.centre_lines:
                 # Traced outlines wind the other way from RFC 7946's.
                 rings = [_closed(ring)[::-1].round(2).tolist() for ring in edge_rings(region)]
                 geometry = {"type": "Polygon", "coordinates": rings}
-            facts = {"file": name, "reference": answer.reference, "defect": defect, **_facts(number, region)}
+            facts = {"file": name, "reference": answer.reference, "defect": defect, **_facts(region)}
             self._features.append({"type": "Feature", "id": region.id, "geometry": geometry, "properties": facts})
 
     def finish(self) -> bytes:
@@ -115,8 +114,8 @@ class DxfReport:
         import ezdxf.filemanagement  # a fifth of a second that a service's start need not pay
 
         self._drawing = ezdxf.filemanagement.new("R2010", units=4)  # millimetres
-        for defect, colour in COLOURS.items():
-            self._drawing.layers.add(defect.upper()).rgb = colour
+        for defect in Defect:
+            self._drawing.layers.add(defect.upper()).rgb = defect.traits.colour
         for layer in ("PHOTO", "NUMBERS"):
             self._drawing.layers.add(layer)
         self._left_mm = 0.0
@@ -139,12 +138,16 @@ class DxfReport:
             space.add_text(plain, height=text_mm, dxfattribs={"layer": layer, "insert": tuple(place)})
 
         draw(frame_px, "PHOTO", True)
-        write(f"{name[:150]}: {wording.verdict(answer)}", (self._left_mm, height_mm + text_mm), "PHOTO")
-        for number, defect, region in wording.numbered(answer):
+        write(f"{name[:150]}: {wording.summary(answer)}", (self._left_mm, height_mm + text_mm), "PHOTO")
+        for defect, region in answer.findings():
             for line in region.centre_lines or edge_rings(region):
                 draw(line, defect.upper(), not region.centre_lines)
             place = project(upward, np.array([region.max_width_xy or max(region.polygon)]))[0] + shift
-            write(f" {number} {wording.width(region)}" if region.centre_lines else f" {number}", place, "NUMBERS")
+            write(
+                f" {region.number} {wording.width(region)}" if region.centre_lines else f" {region.number}",
+                place,
+                "NUMBERS",
+            )
         self._left_mm += 1.1 * width_mm
 
     def finish(self) -> bytes:

@@ -6,21 +6,10 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array, RgbImage
-from wallscan.report.wording import verdict
+from wallscan.report.wording import problems, summary
 from wallscan.schema.answer import Answer
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import INK, Colour, Defect
 
-Colour = tuple[int, int, int]
-
-WHITE, INK = (255, 255, 255), (20, 24, 31)
-# Apart in lightness and from blue to yellow, which red-green blindness leaves; a casing sets each off any wall.
-COLOURS = {
-    Defect.CRACK: (214, 31, 105),
-    Defect.SPALL: (255, 176, 0),
-    Defect.BUGHOLE: (16, 74, 224),
-    Defect.EFFLORESCENCE: (90, 235, 240),
-}
-CASINGS = {Defect.CRACK: WHITE, Defect.SPALL: INK, Defect.BUGHOLE: WHITE, Defect.EFFLORESCENCE: INK}
 SMALLEST_TEXT_PX = 10
 SMALL_PHOTO_PX = 400
 
@@ -30,8 +19,8 @@ def draw_tag(canvas: RgbImage, text: str, defect: Defect, centre: Array, unit_px
     extent = np.array([_text_width(text, size) + size // 2, round(1.35 * size)])
     corner = (centre - extent / 2).clip(0, canvas.shape[1::-1] - extent)
     x, y = corner.astype(int).tolist()
-    canvas[y : y + extent[1], x : x + extent[0]] = COLOURS[defect]
-    _write(canvas, text, (x + size // 4, y + size), size, CASINGS[defect])
+    canvas[y : y + extent[1], x : x + extent[0]] = defect.traits.colour
+    _write(canvas, text, (x + size // 4, y + size), size, defect.traits.casing)
 
 
 def draw_legend(canvas: RgbImage, answer: Answer, zoom: float, unit_px: float) -> None:
@@ -45,8 +34,8 @@ def draw_legend(canvas: RgbImage, answer: Answer, zoom: float, unit_px: float) -
         if found.present
     ]
     if rows and not answer.quality.usable:
-        rows.append((f"photo {answer.quality.problems[0].replace('_', ' ')}", None))
-    rows = rows or [(verdict(answer), None)]
+        rows.append((problems(answer), None))
+    rows = rows or [(summary(answer), None)]
     bar_px, bar_text = _scale_bar(answer, zoom, min(width / 4, 9 * size))
     widths = [_text_width(text, size) + (pitch if defect else 0) for text, defect in rows]
     widths += [bar_px + pad + _text_width(bar_text, size)] if bar_text else []
@@ -57,7 +46,7 @@ def draw_legend(canvas: RgbImage, answer: Answer, zoom: float, unit_px: float) -
     top = pad // 2 + (pitch - size) // 2
     for text, defect in rows:
         if defect:
-            cv2.rectangle(panel, (pad, top, size, size), COLOURS[defect], cv2.FILLED)
+            cv2.rectangle(panel, (pad, top, size, size), defect.traits.colour, cv2.FILLED)
         _write(panel, text, (pad + (pitch if defect else 0), top + round(0.85 * size)), size, INK)
         top += pitch
     if bar_text:

@@ -8,8 +8,8 @@ import numpy as np
 import simplejpeg
 
 from wallscan.arrays import Array, RgbImage
-from wallscan.report.legend import CASINGS, COLOURS, draw_legend, draw_tag
-from wallscan.report.wording import finding_number, most_serious
+from wallscan.report.legend import draw_legend, draw_tag
+from wallscan.report.wording import most_serious
 from wallscan.schema.answer import Answer, Region
 from wallscan.vocabulary import Defect
 
@@ -56,7 +56,7 @@ def draw_close_up(rgb: RgbImage, defect: Defect, region: Region) -> tuple[RgbIma
     canvas = view.copy()
     if region.max_width_xy:
         place = np.rint((np.subtract(centre, (x, y)) + 0.5) * zoom).astype(int).tolist()
-        for colour, thickness in ((CASINGS[defect], 6), (COLOURS[defect], 3)):
+        for colour, thickness in ((defect.traits.casing, 6), (defect.traits.colour, 3)):
             cv2.circle(canvas, place, CLOSE_UP_PX // 7, colour, thickness, cv2.LINE_AA)
     else:
         _outline(canvas, view, defect, [region], (x, y), zoom, 1.5)
@@ -85,12 +85,12 @@ def _outline(
     cv2.fillPoly(inside, rings, 255)
     if len(regions) > CROWD:
         rim = cv2.dilate(inside, np.ones((2 * round(unit_px) + 1,) * 2, np.uint8))
-        cv2.add(np.zeros_like(canvas), COLOURS[defect], canvas, cv2.subtract(rim, inside))
+        cv2.add(np.zeros_like(canvas), defect.traits.colour, canvas, cv2.subtract(rim, inside))
         return
     smooth = cv2.LINE_AA if unit_px < 2 else cv2.LINE_8
     gap_px = round(3 * unit_px - 2)  # bare wall on both sides, so that a hairline shows when the picture is shrunk
-    cv2.polylines(canvas, rings, True, CASINGS[defect], gap_px + round(4.5 * unit_px), smooth)
-    cv2.polylines(canvas, rings, True, COLOURS[defect], gap_px + round(2.8 * unit_px), smooth)
+    cv2.polylines(canvas, rings, True, defect.traits.casing, gap_px + round(4.5 * unit_px), smooth)
+    cv2.polylines(canvas, rings, True, defect.traits.colour, gap_px + round(2.8 * unit_px), smooth)
     cv2.polylines(inside, rings, True, 255, gap_px)
     cv2.copyTo(view, inside, canvas)
 
@@ -104,12 +104,12 @@ def _rings(rings: list[list[tuple[int, int]]], origin: tuple[int, int], zoom: fl
 
 def _number(canvas: RgbImage, answer: Answer, zoom: float, unit_px: float) -> None:
     """Tag the most serious findings, each on the side where it covers least of the others and of their tags."""
-    tagged = [(defect, *entry) for defect, found in answer.defects.items() for entry in most_serious(found)]
+    tagged = [(defect, region) for defect, found in answer.defects.items() for region in most_serious(found)]
     if not tagged:
         return
-    taken = np.vstack([region.polygon for *_, region in tagged]) * zoom
+    taken = np.vstack([region.polygon for _, region in tagged]) * zoom
     half = np.array([13, 9]) * unit_px
-    for defect, index, region in tagged:
+    for defect, region in tagged:
         corners = np.array(region.polygon) * zoom
         outermost = corners[
             [corners[:, 0].argmax(), corners[:, 0].argmin(), corners[:, 1].argmin(), corners[:, 1].argmax()]
@@ -117,4 +117,4 @@ def _number(canvas: RgbImage, answer: Answer, zoom: float, unit_px: float) -> No
         places = (outermost + SIDES * (half + 5 * unit_px)).clip(half, canvas.shape[1::-1] - half)
         place = places[(np.abs(taken - places[:, None]) < half + 3 * unit_px).all(2).sum(1).argmin()]
         taken = np.vstack([taken, place + SIDES * half, *[place] * 9])
-        draw_tag(canvas, finding_number(defect, index), defect, place, unit_px)
+        draw_tag(canvas, region.number, defect, place, unit_px)

@@ -7,7 +7,6 @@ from typing import Any
 
 from wallscan.arrays import RgbImage
 from wallscan.report import wording
-from wallscan.report.legend import COLOURS
 from wallscan.report.overlay import draw_close_up, draw_overlay, encode_jpeg
 from wallscan.report.typeset import svg_picture, typeset
 from wallscan.schema.answer import Answer, DefectAnswer, Rating, Region
@@ -28,13 +27,14 @@ class PdfReport:
         self._pictures: dict[str, bytes] = {}
         self._models: set[str] = set()
         self._photos: Counter[str] = Counter()
-        self._totals: dict[Defect, defaultdict[str, float]] = {defect: defaultdict(float) for defect in Defect}
+        self._totals: dict[Defect, defaultdict[str, float]] = {}
 
     def add(self, name: str, answer: Answer, rgb: RgbImage | None = None) -> None:
         """Count a photo in the summary. With its pixels it also gets pages of its own."""
         self._models |= {f"{model.name} {model.version}" for model in answer.models}
         present = {defect: found for defect, found in answer.defects.items() if found.present}
         self._photos.update(["defects" if present else "sound" if answer.quality.usable else "undetermined"])
+        self._totals |= {defect: defaultdict(float) for defect in answer.defects if defect not in self._totals}
         for defect, found in present.items():
             totals = self._totals[defect]
             totals["photos"] += 1
@@ -44,7 +44,7 @@ class PdfReport:
         row = {
             "name": _printable(name),
             "severity": answer.severity,
-            "verdict": wording.verdict(answer),
+            "verdict": wording.summary(answer),
             "ratings": [f"{defect}: {found.rating.text}" for defect, found in present.items() if found.rating],
             "section": None if rgb is None else f"photo-{len(self._sections)}",
         }
@@ -64,7 +64,7 @@ class PdfReport:
             "date": f"{datetime.now(UTC):%Y-%m-%d}",
             "software": f"wallscan {version('wallscan')}",
             "models": sorted(self._models),
-            "colours": COLOURS,
+            "colours": {defect: defect.traits.colour for defect in Defect},
             "photos": {state: self._photos[state] for state in ("defects", "sound", "undetermined", "failed")},
             "totals": [_total(defect, totals) for defect, totals in self._totals.items()],
             "listed": self._listed,
@@ -75,7 +75,7 @@ class PdfReport:
 
     def _section(self, answer: Answer, rgb: RgbImage) -> dict[str, Any]:
         shown = {defect: wording.most_serious(found) for defect, found in answer.defects.items()}
-        ranked = [(rank, defect, *finding) for defect in shown for rank, finding in enumerate(shown[defect])]
+        ranked = [(rank, defect, finding) for defect in shown for rank, finding in enumerate(shown[defect])]
         close_ups = sorted(ranked, key=lambda entry: entry[0])[:CLOSE_UPS]
         return {
             "picture": self._keep(draw_overlay(rgb, answer, PICTURE_SIDE_PX)),
@@ -85,16 +85,16 @@ class PdfReport:
             "scale": wording.scale(answer),
             "advice": answer.quality.advice,
             "quantities": [_quantity(defect, found) for defect, found in answer.defects.items() if found.present],
-            "findings": [_finding(defect, index, region) for _, defect, index, region in ranked],
+            "findings": [_finding(defect, region) for _, defect, region in ranked],
             "unlisted": sum(len(found.regions) for found in answer.defects.values()) - len(ranked),
             "close_ups": [self._close_up(rgb, *entry[1:]) for entry in close_ups],
         }
 
-    def _close_up(self, rgb: RgbImage, defect: Defect, index: int, region: Region) -> dict[str, Any]:
+    def _close_up(self, rgb: RgbImage, defect: Defect, region: Region) -> dict[str, Any]:
         picture, side_px = draw_close_up(rgb, defect, region)
         in_mm, in_px = region.max_width_mm or region.diameter_mm, region.max_width_px or region.diameter_px
         view = wording.length(side_px * in_mm / in_px if in_mm and in_px else None, side_px)
-        return _finding(defect, index, region) | {"picture": self._keep(picture), "view": view}
+        return _finding(defect, region) | {"picture": self._keep(picture), "view": view}
 
     def _keep(self, picture: RgbImage) -> str:
         name = f"{len(self._pictures)}.svg"
@@ -111,9 +111,9 @@ def _rating(rating: Rating | None) -> dict[str, Any] | None:
     return rating.model_dump() if rating else None
 
 
-def _finding(defect: Defect, index: int, region: Region) -> dict[str, Any]:
+def _finding(defect: Defect, region: Region) -> dict[str, Any]:
     return {
-        "number": wording.finding_number(defect, index),
+        "number": region.number,
         "defect": defect,
         "size": wording.size(region),
         "widths": [wording.width(region, kind) for kind in ("max", "mean")] if region.centre_lines else None,
@@ -141,9 +141,13 @@ def _quantity(defect: Defect, found: DefectAnswer) -> dict[str, Any]:
 
 def _total(defect: Defect, totals: defaultdict[str, float]) -> dict[str, str]:
     parts = []
-    if totals["photos"] > totals["unscaled"]:
+    if totals["size"]:
         parts.append(wording.length(totals["size"]) if defect is Defect.CRACK else wording.area(totals["size"]))
     if totals["unscaled"]:
         parts.append(f"photos with no scale, not measured: {totals['unscaled']:,.0f}")
     counts = {key: f"{totals[key]:,.0f}" for key in ("photos", "findings")}
-    return {"defect": defect, **counts, "size": "; ".join(parts) or "none found"}
+    return {
+        "defect": defect,
+        **counts,
+        "size": "; ".join(parts) or ("not measured" if totals["photos"] else "none found"),
+    }

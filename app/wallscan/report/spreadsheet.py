@@ -4,7 +4,6 @@ import csv
 import io
 
 from wallscan.arrays import RgbImage
-from wallscan.report.wording import numbered
 from wallscan.schema.answer import Answer
 
 SIZES = (
@@ -43,10 +42,10 @@ class CsvReport:
             "format_version": 1,
         }
         findings = []
-        for number, defect, region in numbered(answer):
+        for defect, region in answer.findings():
             rating = region.rating or answer.defects[defect].rating
             findings.append(
-                {"number": number, "id": region.id, "defect": defect}
+                {"number": region.number, "id": region.id, "defect": defect}
                 | {"rating": rating and rating.text, "rating_scale": rating and rating.scale}
                 | {size: getattr(region, size) for size in SIZES}
                 | dict(zip(("x0", "y0", "x1", "y1"), region.box_xyxy, strict=True))

@@ -1,45 +1,58 @@
 """Findings in words and numbers, the same on every picture and page."""
 
-from collections.abc import Iterator
-
-from wallscan.schema.answer import Answer, DefectAnswer, Region
-from wallscan.vocabulary import Defect
+from wallscan.schema.answer import Answer, DefectAnswer, Origin, Region, ScaleSource, Status
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Geometry
 
 SHOWN_PER_DEFECT = 12
+LIKELY = 0.5  # a condition is named from this probability
+
+ORIGINS = {
+    Origin.AUTOMATIC: "automatic",
+    Origin.PAINTED: "painted",
+    Origin.CORRECTED: "corrected",
+    Origin.MANUAL: "entered by hand",
+}
+SCALE_SOURCES = {
+    ScaleSource.MM_PER_PX: "as given",
+    ScaleSource.POINTS: "from two points",
+    ScaleSource.MARKER: "from the marker card",
+    ScaleSource.DISTANCE: "from the camera's distance",
+}
 
 
-def numbered(answer: Answer) -> Iterator[tuple[str, Defect, Region]]:
-    """Each finding with its number in this photo: C1 is the largest crack, S1 the largest spall."""
-    for defect, found in answer.defects.items():
-        for index, region in enumerate(found.regions):
-            yield finding_number(defect, index), defect, region
+def most_serious(found: DefectAnswer) -> list[Region]:
+    """The findings that a picture and a page have room for: the widest cracks, the largest of the rest."""
+    return sorted(found.regions, key=lambda region: -(region.max_width_mm or region.max_width_px or 0))[
+        :SHOWN_PER_DEFECT
+    ]
 
 
-def finding_number(defect: Defect, index: int) -> str:
-    return f"{defect[0].upper()}{index + 1}"
-
-
-def most_serious(found: DefectAnswer) -> list[tuple[int, Region]]:
-    """The findings that a picture and a page have room for, by index: the widest cracks, the largest of the rest."""
-    widths = [region.max_width_mm or region.max_width_px or 0 for region in found.regions]
-    return sorted(enumerate(found.regions), key=lambda entry: -widths[entry[0]])[:SHOWN_PER_DEFECT]
-
-
-def verdict(answer: Answer) -> str:
-    """A photo that does not show the wall is never called sound."""
+def summary(answer: Answer) -> str:
+    """The photo in a few words. One that does not show the wall is never called sound."""
+    if answer.status is Status.UNDETERMINED:
+        return f"Undetermined: {problems(answer)}"
     found = [count_of(defect, len(seen.regions)) for defect, seen in answer.defects.items() if seen.present]
-    problems = " and ".join(answer.quality.problems).replace("_", " ")
-    if found:
-        return ", ".join(found) + (f" (photo {problems})" if problems else "")
-    if not answer.quality.usable:
-        return f"Undetermined: photo {problems}"
-    return "No defects found" if len(answer.defects) == len(Defect) else f"No {' or '.join(answer.defects)} found"
+    sought_all = all(defect in answer.defects for defect in TASK_DEFECTS)
+    text = ", ".join(found) or ("No defects found" if sought_all else f"No {' or '.join(answer.defects)} found")
+    if conditions := also_seen(answer):
+        text += f"; also seen: {conditions}"
+    return text if answer.quality.usable else f"{text} ({problems(answer)})"
+
+
+def problems(answer: Answer) -> str:
+    return "photo " + " and ".join(answer.quality.problems).replace("_", " ")
+
+
+def also_seen(answer: Answer) -> str:
+    return "; ".join(condition.words for condition, chance in (answer.also_seen or {}).items() if chance >= LIKELY)
 
 
 def count_of(defect: Defect, count: int) -> str:
-    if defect is Defect.EFFLORESCENCE:
-        return f"{count:,} {'patch' if count == 1 else 'patches'} of efflorescence"
-    return f"{count:,} {defect}{'' if count == 1 else 's'}"
+    return f"{count:,} {defect.traits.counted[count != 1]}"
+
+
+def origin(region: Region) -> str:
+    return ORIGINS.get(region.origin, region.origin)
 
 
 def length(mm: float | None, px: float | None = None) -> str:
@@ -66,12 +79,16 @@ def width(crack: Region, kind: str = "max") -> str:
 def size(region: Region) -> str:
     if region.centre_lines:
         return f"{length(region.length_mm, region.length_px)} long, {region.direction}"
+    if region.extent_px is None:
+        return "not measured"
     across = f"{length(region.extent_mm, region.extent_px)} across"
     return across if region.area_mm2 is None else f"{across}, {area(region.area_mm2)}"
 
 
 def quantity(defect: Defect, found: DefectAnswer) -> str:
-    if defect is Defect.CRACK:
+    if defect.traits.geometry is Geometry.PLACE:
+        return "located, not measured"
+    if defect.traits.geometry is Geometry.LINE:
         widest = max(found.regions, key=lambda crack: crack.max_width_mm or crack.max_width_px or 0)
         return f"{length(found.length_mm, found.length_px)} long, greatest width {width(widest)}"
     covered = "" if found.area_mm2 is None else f"{area(found.area_mm2)}, "
@@ -83,9 +100,6 @@ def scale(answer: Answer) -> str:
     if answer.scale is None:
         return answer.scale_note or "No scale."
     tilt_deg = answer.scale.tilt_deg or 0  # a slight one is mostly noise
-    source = {
-        "mm_per_px": "as given",
-        "points": "from two points",
-        "marker": "from the marker card" + (f", seen {tilt_deg:.0f}° off square" if tilt_deg >= 10 else ""),
-    }[answer.scale.source]
+    source = SCALE_SOURCES.get(answer.scale.source, f"from {answer.scale.source}")
+    source += f", seen {tilt_deg:.0f}° off square" if tilt_deg >= 10 else ""
     return f"{answer.scale.mm_per_px:.3g} mm per pixel, {source}. {answer.scale_note or ''}".strip()

@@ -1,15 +1,59 @@
 """The answers of the API. Coordinates are pixels of the upright photo, x right, y down."""
 
 import math
-from typing import Literal
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, Field, computed_field
+from pydantic import BaseModel, BeforeValidator, Field, computed_field, model_validator
 
 from wallscan.arrays import Mask
 from wallscan.schema.masks import decode_png, decode_rle
-from wallscan.vocabulary import Defect, Label
+from wallscan.vocabulary import Condition, Defect, Label, Term
 
 Point = tuple[float, float]
+ASSUMED_DIAGONAL_MM = 1000  # of a photo with no scale, only to rank it
+UNDETERMINED_SEVERITY = 0.05
+
+
+class Status(StrEnum):
+    DEFECTS = "defects"
+    INTACT = "intact"
+    UNDETERMINED = "undetermined"
+
+
+class QualityProblem(Term):
+    TOO_DARK = "too_dark"
+    BLOWN_OUT = "blown_out"
+    BLURRED = "blurred"
+    NOT_A_WALL = "not_a_wall"
+    TOO_FAR = "too_far"
+
+
+class ScaleSource(Term):
+    MM_PER_PX = "mm_per_px"
+    POINTS = "points"
+    MARKER = "marker"
+    DISTANCE = "distance"
+
+
+class Direction(StrEnum):
+    TRANSVERSE = "transverse"
+    DIAGONAL = "diagonal"
+    LONGITUDINAL = "longitudinal"
+
+
+class Origin(Term):
+    """How a finding came about."""
+
+    AUTOMATIC = "automatic"
+    PAINTED = "painted"  # by a classifier fitted to marked areas
+    CORRECTED = "corrected"  # automatic or painted, then changed in a review
+    MANUAL = "manual"  # drawn in a review
+
+
+AnyDefect: TypeAlias = Annotated[Defect, BeforeValidator(Defect.read)]
+AnyLabel: TypeAlias = Annotated[Label, BeforeValidator(Label.read)]
 
 
 class PhotoInfo(BaseModel):
@@ -27,7 +71,7 @@ class Quality(BaseModel):
     """Whether the wall could be seen. If not, finding nothing does not mean that it is intact."""
 
     usable: bool
-    problems: list[Literal["too_dark", "blown_out", "blurred"]]
+    problems: list[Annotated[QualityProblem, BeforeValidator(QualityProblem.read)]]
     advice: str | None = None
 
 
@@ -42,7 +86,7 @@ class Scale(BaseModel):
     """How pixels become millimetres."""
 
     mm_per_px: float = Field(description="With a marker, at the card; it changes across an oblique photo.")
-    source: Literal["mm_per_px", "points", "marker"]
+    source: Annotated[ScaleSource, BeforeValidator(ScaleSource.read)]
     homography: list[list[float]] = Field(description="Takes pixel (x, y, 1) to mm on the wall, x right, y down.")
     wall_area_mm2: float = Field(description="Of the wall in the photo, less the card.")
     tilt_deg: float | None = Field(default=None, description="How far off square the marker is seen.")
@@ -61,6 +105,8 @@ class Region(BaseModel):
     """One finding: a connected piece of a defect's mask. Millimetres and the rating need a scale."""
 
     id: str = Field(description="The same whenever this photo gives this finding.")
+    number: str = Field(default="", description="As on the overlay: `C1` is the largest crack.")
+    origin: Annotated[Origin, BeforeValidator(Origin.read)] = Origin.AUTOMATIC
     box_xyxy: tuple[int, int, int, int] = Field(description="The right and bottom edges are exclusive.")
     polygon: list[tuple[int, int]] = Field(description="The outline, to within a pixel.")
     holes: list[list[tuple[int, int]]] | None = Field(default=None, description="Sound wall inside the outline.")
@@ -68,7 +114,7 @@ class Region(BaseModel):
     probability: float
 
     centre_lines: list[list[Point]] | None = Field(default=None, description="Cracks: the trunk, then branches.")
-    direction: Literal["longitudinal", "transverse", "diagonal"] | None = None
+    direction: Direction | None = None
     angle_deg: float | None = Field(default=None, description="0 runs to the right, 90 up the photo.")
     length_px: float | None = Field(default=None, description="Of all the centre lines.")
     length_mm: float | None = None
@@ -91,6 +137,8 @@ class Region(BaseModel):
     extent_mm: float | None = None
 
     rating: Rating | None = None
+    gauge_width_mm: float | None = Field(default=None, description="Read on the wall; it is then `max_width_mm` too.")
+    note: str | None = Field(default=None, description="From a review.")
 
 
 class SizeClass(BaseModel):
@@ -130,39 +178,82 @@ class DefectAnswer(BaseModel):
         raise ValueError('The answer holds no mask. Ask for one with Options(mask="png").')
 
 
+class Rejected(BaseModel):
+    """A finding that a review took out, by itself or with an excluded area."""
+
+    defect: AnyDefect
+    number: str
+    polygon: list[tuple[int, int]]
+
+
+class ReviewOutcome(BaseModel):
+    """What a review did, beyond the findings that it left."""
+
+    checked: bool = Field(description="A person has looked at the whole photo.")
+    note: str | None = None
+    rejected: list[Rejected] = []
+    excluded: list[list[Point]] = Field(default=[], description="Outlines of the areas that were not inspected.")
+    unmatched: list[int] = Field(default=[], description="Steps, counted from 0, that found no finding to act on.")
+
+
 class Answer(BaseModel):
     photo: PhotoInfo
     models: list[ModelRef]
+    wallscan_version: str = Field(default="0.1.0", description="The version that measured.")  # 0.1.0 did not say
     reference: str | None = None
     quality: Quality
     scale: Scale | None = None
     scale_note: str | None = Field(default=None, description="Why there is no scale, or why a marker was not used.")
+    smallest_crack_mm: float | None = Field(default=None, description="The finest crack that could have shown.")
     cards: list[list[Point]] | None = Field(default=None, description="Outlines of marker cards, which are not judged.")
-    defects: dict[Defect, DefectAnswer]
+    defects: dict[AnyDefect, DefectAnswer]
+    also_seen: dict[Annotated[Condition, BeforeValidator(Condition.read)], float] | None = Field(
+        default=None, description="Probabilities for the whole photo, with no outline."
+    )
+    review: ReviewOutcome | None = Field(default=None, description="Only on an answer that follows a review.")
     overlay_jpeg: str | None = None
+
+    @model_validator(mode="after")
+    def _number_findings(self) -> Self:
+        for defect, found in self.defects.items():
+            letter = defect.traits.letter
+            for count, region in enumerate(found.regions, 1):
+                if not region.number:
+                    region.number = f"{letter}{count}"
+        return self
+
+    def findings(self) -> Iterator[tuple[Defect, Region]]:
+        return ((defect, region) for defect, found in self.defects.items() for region in found.regions)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def status(self) -> Status:
+        """`undetermined` where nothing was found, but the wall could not be seen."""
+        if any(found.present for found in self.defects.values()):
+            return Status.DEFECTS
+        return Status.INTACT if self.quality.usable else Status.UNDETERMINED
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def severity(self) -> float:
         """From 0 to 1, only for sorting photos worst first. Without a scale, a photo is taken to span a metre."""
-        mm_per_px = self.scale.mm_per_px if self.scale else 1000 / math.hypot(self.photo.width, self.photo.height)
-        scores = [0.0 if self.quality.usable else 0.05]
-        for defect, found in self.defects.items():
-            if not found.present:
-                continue
-            if defect in (Defect.CRACK, Defect.SPALL):
-                # A crack 2 mm wide ranks with a spall 300 mm across.
-                size = mm_per_px * ((found.max_width_px or 0) / 2 + (found.largest_diameter_px or 0) / 300)
-                scores.append(0.4 + 0.6 * size / (1 + size))
-            else:
-                scores.append(0.1 + 0.3 * math.sqrt(found.area_ratio))
-        return round(max(scores), 4)
+        scores = [self._severity_of(defect, found) for defect, found in self.defects.items() if found.present]
+        return round(max(scores, default=0.0 if self.quality.usable else UNDETERMINED_SEVERITY), 4)
+
+    def _severity_of(self, defect: Defect, found: DefectAnswer) -> float:
+        rank, share = defect.traits.rank, math.sqrt(found.area_ratio)
+        if rank.halfway_mm:
+            assumed_mm_per_px = ASSUMED_DIAGONAL_MM / math.hypot(self.photo.width, self.photo.height)
+            size_px = found.max_width_px or found.largest_diameter_px or 0
+            size_mm = found.max_width_mm or found.largest_diameter_mm or size_px * assumed_mm_per_px
+            share = size_mm / (size_mm + rank.halfway_mm)
+        return rank.low + (rank.high - rank.low) * share
 
 
 class Classification(Answer):
-    label: Label
-    probabilities: dict[Label, float]
+    label: AnyLabel
+    probabilities: dict[AnyLabel, float]
 
 
 class Inspection(Answer):
-    labels: list[Defect]
+    labels: list[AnyDefect]

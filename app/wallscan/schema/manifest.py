@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from wallscan.errors import BadModelError
-from wallscan.vocabulary import Label, Task
+from wallscan.vocabulary import Defect, Label, Task
 
 MANIFEST_FILE = "manifest.json"
 CARD_FILE = "card.md"
@@ -32,6 +32,10 @@ class Manifest(BaseModel, frozen=True):
     name: PlainName
     version: Version
     tasks: list[Task]
+    defects: list[Defect] = Field(
+        default_factory=lambda fields: [defect for task in fields["tasks"] for defect in task.defects],
+        description="Every defect that the model knows; by default those of its tasks.",
+    )
     labels: list[Label]
     extractor: Literal["steerable", "gabor", "colour", "network"]
     parameters: dict[str, Any] = Field(description="Of the extractor and the learner.")

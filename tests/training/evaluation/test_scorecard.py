@@ -10,7 +10,7 @@ from wallscan.training.datasets.dataset import Sample
 from wallscan.training.datasets.readers.index import read_index
 from wallscan.training.evaluation.overlap import line_followed, voids_covered
 from wallscan.training.evaluation.scorecard import Scorecard, found_mask
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Task
 
 LIT = np.full((4, 4), 255, np.uint8)
 
@@ -67,7 +67,7 @@ def test_figures_equal_those_of_the_corpus_own_scorer(shared):
     tally, card, rng = outside["Tally"](root), Scorecard(), np.random.default_rng(0)
     for row, sample in (pair for pair in chosen if pair[1].present):
         truths, seen = sample.truths(), {}
-        for defect in Defect:
+        for defect in TASK_DEFECTS:
             heat = np.roll(truths[defect].mask, 5, 0)[::2, ::2] * LIT[0, 0] if defect in truths else LIT * 0
             heat[:3, :3] = 255 * (rng.random() < 0.3)
             seen[defect] = DefectEvidence(0.5, heat if heat.any() else None)

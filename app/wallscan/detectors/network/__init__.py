@@ -14,7 +14,7 @@ from wallscan.detectors.network.scan import NOTHING, SCANNED, scan
 from wallscan.detectors.network.views import OVERVIEW_SIDE_PX, overview, resized, side_px
 from wallscan.evidence import Evidence
 from wallscan.schema.manifest import Manifest
-from wallscan.vocabulary import Defect, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Task
 
 SCAN_FROM_SIDE_PX = 1.3 * OVERVIEW_SIDE_PX
 # Past about 25 megapixels a phone's lens resolves no more, so larger photos are scanned at that size.
@@ -29,7 +29,7 @@ class NetworkDetector:
         rgb = resized(rgb, min(1, SCAN_SIDE_PX / side_px(rgb)))
         view = overview(rgb)
         look = self.networks.look(view)
-        first = {defect: self.fusions[defect].verdict(look, defect) for defect in Defect}
+        first = {defect: self.fusions[defect].verdict(look, defect) for defect in TASK_DEFECTS}
         holes = [first[defect] for defect in HOLES]
         verdicts = settled({defect: first[defect] for defect in defects}, view, self._logits)
         small = [defect for defect in SCANNED if defect in defects]
@@ -47,7 +47,7 @@ class NetworkDetector:
 
     def _logits(self, view: RgbImage) -> dict[Defect, float]:
         look = self.networks.look(view)
-        return {defect: self.fusions[defect].logit(look, defect) for defect in Defect}
+        return {defect: self.fusions[defect].logit(look, defect) for defect in TASK_DEFECTS}
 
 
 def evidence_from(verdicts: Mapping[Defect, Verdict]) -> Evidence:
@@ -59,5 +59,5 @@ def evidence_from(verdicts: Mapping[Defect, Verdict]) -> Evidence:
 
 
 def load(manifest: Manifest, files: Mapping[str, bytes], threads: int) -> NetworkDetector:
-    fusions = {defect: Fusion.model_validate(manifest.parameters["fusion"][defect]) for defect in Defect}
+    fusions = {defect: Fusion.model_validate(manifest.parameters["fusion"][defect]) for defect in TASK_DEFECTS}
     return NetworkDetector(Networks(files, threads), fusions)

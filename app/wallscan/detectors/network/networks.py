@@ -10,7 +10,7 @@ import numpy as np
 from wallscan.arrays import Array, FloatImage, RgbImage
 from wallscan.detectors.network.graph import Graph
 from wallscan.detectors.network.views import CONTEXT_STRIDE_PX, encoder_input, resized
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
 ENCODER_FILE, HEAD_FILE, FINE_FILE = "encoder.onnx", "head.onnx", "fine.onnx"
 CONTEXT_CHANNELS = 48
@@ -49,7 +49,7 @@ class Networks:
         if tokens is None:
             (tokens,) = self._encoder(rgb=encoder_input(view))
         masks, photo, context = self._head(tokens=tokens)
-        return CoarseView(tokens, context, _by_defect(masks), dict(zip(Defect, photo.T, strict=True)))
+        return CoarseView(tokens, context, _by_defect(masks), dict(zip(TASK_DEFECTS, photo.T, strict=True)))
 
     def trace(self, rgb: RgbImage, context: FloatImage | None = None) -> Logits:
         """The fine network's logits, at half the size of ``rgb``, whose sides are multiples of 16."""
@@ -60,4 +60,4 @@ class Networks:
 
 
 def _by_defect(channels: FloatImage) -> Logits:
-    return dict(zip(Defect, cv2.split(channels), strict=True))
+    return dict(zip(TASK_DEFECTS, cv2.split(channels), strict=True))

@@ -7,7 +7,7 @@ from importlib import import_module
 from wallscan.errors import BadOptionError
 from wallscan.training.datasets.dataset import Dataset
 from wallscan.training.fitting.fitted import Fitted, Job
-from wallscan.vocabulary import Defect, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Task
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ _STEERABLE = Method("papers.steerable", Task.CRACK_SPALL.defects)
 _COLOUR = Method("papers.colour", Task.EFFLORESCENCE.defects)
 
 METHODS = {
-    "wallnet": Method("network.fit", tuple(Defect)),
+    "wallnet": Method("network.fit", tuple(TASK_DEFECTS)),
     "steerable-lssvm": _STEERABLE,
     "steerable-svm": _STEERABLE,
     "gabor-ensemble": Method("papers.gabor", Task.BUGHOLE.defects),

@@ -5,7 +5,7 @@ import pytest
 from wallscan.registry import build_detector
 from wallscan.training.datasets.dataset import DEFECT_BITS, Dataset, Sample
 from wallscan.training.fitting.fitted import Job
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
 from tests.walls import damaged_wall, encode
 
@@ -41,7 +41,7 @@ def test_fine_tuning_gives_a_model_that_serves_and_the_same_one_after_a_kill(ext
     assert fit.fit(dataset, second).files["fine.onnx"] == whole.files["fine.onnx"]
     assert len(losses) == 4 + 3  # of five steps, the second run repeats only those after the checkpoint
 
-    evidence = build_detector(whole.manifest, whole.files, 1).detect(dataset.val[0].rgb(), list(Defect))
+    evidence = build_detector(whole.manifest, whole.files, 1).detect(dataset.val[0].rgb(), TASK_DEFECTS)
     assert evidence.defects[Defect.CRACK].present
     assert {"own", "dacl10k"} <= {source.name for source in whole.manifest.sources}
 

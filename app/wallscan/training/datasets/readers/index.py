@@ -61,7 +61,7 @@ def _sample(root: Path, row: _Row) -> Sample:
         path=root / row.image,
         source=row.source,
         group=row.group,
-        present={defect: present for defect in Defect if (present := getattr(row, defect)) is not None},
+        present={defect: present for defect in Defect if (present := getattr(row, defect, None)) is not None},
         label=row.label,
         masked=row.masked,
         read_flags=partial(_read_flags, root / row.mask) if row.mask else None,

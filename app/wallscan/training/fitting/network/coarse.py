@@ -16,7 +16,7 @@ from wallscan.training.fitting.network.crops import source_balance
 from wallscan.training.fitting.network.descent import Schedule, descend, mask_loss
 from wallscan.training.fitting.network.examples import Example, targets_and_weights
 from wallscan.training.fitting.network.tokens import TOKEN_CHANNELS
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS
 
 BATCH = 16
 WIDTH = 96
@@ -40,8 +40,8 @@ class CoarseHead(nn.Module):
         self.scene = nn.Linear(WIDTH, WIDTH)
         self.narrow = nn.Linear(WIDTH, WIDTH // 2)
         self.neighbours = nn.Conv2d(WIDTH // 2, WIDTH, 3, padding=1)
-        self.masks = nn.Linear(WIDTH, CELLS * CELLS * len(Defect))
-        self.votes = nn.Linear(WIDTH, len(Defect))
+        self.masks = nn.Linear(WIDTH, CELLS * CELLS * len(TASK_DEFECTS))
+        self.votes = nn.Linear(WIDTH, len(TASK_DEFECTS))
         self.masks.bias = nn.Parameter(torch.full_like(self.masks.bias, -3.0))
 
     def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor]:
@@ -73,12 +73,12 @@ def lesson_of(example: Example, tokens: Path) -> Lesson:
     targets, weights = (cv2.resize(x, size, interpolation=cv2.INTER_AREA) for x in targets_and_weights(states))
     targets = np.minimum(targets * (2.5, 1, 3, 1), 1)  # cracks and bugholes never fill a cell
     unmarked = (targets.max((0, 1)) == 0) & (weights.mean((0, 1)) > 0.5)
-    stated = [defect in example.present for defect in Defect]
+    stated = [defect in example.present for defect in TASK_DEFECTS]
     return Lesson(
         tokens,
         torch.from_numpy(targets).float(),
         torch.from_numpy(weights),
-        torch.tensor([float(example.present.get(defect, False)) for defect in Defect]),
+        torch.tensor([float(example.present.get(defect, False)) for defect in TASK_DEFECTS]),
         torch.from_numpy(np.where(stated, 1, np.where(unmarked, UNMARKED_WEIGHT, UNLABELLED_WEIGHT))).float(),
     )
 
@@ -87,7 +87,9 @@ def lesson_odds(examples: Sequence[Example]) -> Array:
     """Half the draws balance the sources; the rest go to photos that show, or rule out, each defect."""
     balance = source_balance(examples)
     pools = [
-        balance * [e.present.get(defect) is there for e in examples] for defect in Defect for there in (True, False)
+        balance * [e.present.get(defect) is there for e in examples]
+        for defect in TASK_DEFECTS
+        for there in (True, False)
     ]
     odds = len(pools) * balance + sum(pool / pool.sum() for pool in pools if pool.any())
     return np.asarray(odds / odds.sum())

@@ -15,7 +15,7 @@ from wallscan.detectors.network.views import CONTEXT_STRIDE_PX, HEAT_STRIDE_PX
 from wallscan.training.fitting.network import synthetic
 from wallscan.training.fitting.network.camera import rephotograph
 from wallscan.training.fitting.network.examples import Example, State, state_of
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
 CROP_PX = 160
 # Shares of crops centred on each defect. Bugholes cover so few pixels that unaided they are never learned.
@@ -44,7 +44,7 @@ def source_balance(examples: Sequence[Example]) -> Array:
 class CropSampler:
     def __init__(self, examples: Sequence[Example], tokens: Sequence[Path]) -> None:
         self._examples, self._tokens = examples, tokens
-        self._spots = {defect: [_spots(example, defect) for example in examples] for defect in Defect}
+        self._spots = {defect: [_spots(example, defect) for example in examples] for defect in TASK_DEFECTS}
         members: dict[Defect | str, list[int]] = {
             defect: [index for index, found in enumerate(spots) if len(found)] for defect, spots in self._spots.items()
         }

@@ -14,9 +14,9 @@ from wallscan.detectors.network.scan import SCANNED
 from wallscan.detectors.network.views import OVERVIEW_SIDE_PX, overview, side_px
 from wallscan.training.datasets.dataset import Sample, Truth
 from wallscan.training.fitting.network.proposals import propose_deposit
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
-CHANNEL = {defect: index for index, defect in enumerate(Defect)}
+CHANNEL = {defect: index for index, defect in enumerate(TASK_DEFECTS)}
 STROKE_RADIUS_PX = 3  # sources draw cracks 1 to 20 px wide; all are redrawn at about this radius
 CLOSE_UP_PX = 448
 OPEN_CRACK_LEVEL = 0.6  # of the grey of the wall around it
@@ -55,7 +55,7 @@ def mark(states: ByteImage, defect: Defect, where: Mask, state: State) -> None:
 
 def targets_and_weights(states: Array) -> tuple[FloatImage, FloatImage]:
     """Unpack states into two arrays with a last axis of defects."""
-    table = (np.arange(256)[:, None] >> 2 * np.arange(len(Defect))) & 3
+    table = (np.arange(256)[:, None] >> 2 * np.arange(len(TASK_DEFECTS))) & 3
     return (table == State.DEFECT).astype(np.float32).take(states, 0), STATE_WEIGHTS[table].take(states, 0)
 
 
@@ -98,7 +98,7 @@ def _fitted(truth: Truth, rgb: RgbImage) -> Truth:
 
 def _states(rgb: RgbImage, truths: Mapping[Defect, Truth], present: Mapping[Defect, bool]) -> ByteImage:
     states = np.zeros(rgb.shape[:2], np.uint8)
-    for defect in Defect:
+    for defect in TASK_DEFECTS:
         if defect not in truths:
             state = {False: State.SOUND, True: State.UNKNOWN, None: State.UNLABELLED}[present.get(defect)]
             if defect is Defect.CRACK and state is State.UNLABELLED:

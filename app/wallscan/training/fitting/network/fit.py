@@ -26,7 +26,7 @@ from wallscan.training.fitting.network.tokens import TokenCache
 from wallscan.training.fitting.network.variations import variations
 from wallscan.training.fitting.network.weights import TRAINABLE_FILE, Trainable
 from wallscan.training.progress import progress
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Task
 
 # The coarse head's schedule, then the fine network's.
 FROM_SCRATCH = Schedule(2500, 2e-3, 0.3), Schedule(12000, 3e-3, 0.08)
@@ -78,9 +78,9 @@ def assemble(
     for sample in progress(val, "Calibrating"):
         view = overview(sample.rgb())
         look = networks.look(view, cache.read(view))
-        heard.append({defect: opinions(look, defect) for defect in Defect})
+        heard.append({defect: opinions(look, defect) for defect in TASK_DEFECTS})
     fitted = {}
-    for defect in Defect:
+    for defect in TASK_DEFECTS:
         known = [index for index, sample in enumerate(val) if defect in sample.present]
         fitted[defect] = calibrated(
             fusions[defect],
@@ -96,7 +96,7 @@ def assemble(
         labels=[label for label in Label if label is not Label.UNDETERMINED],
         extractor="network",
         parameters={"encoder": "facebook/dinov2-small, 8-bit", "fusion": fitted},
-        thresholds=dict.fromkeys(Defect, 0.5),
+        thresholds=dict.fromkeys(TASK_DEFECTS, 0.5),
         sources=sources,
     )
     return Fitted(manifest, files, (package_files(__package__) / "summary.md").read_text(encoding="utf-8"))

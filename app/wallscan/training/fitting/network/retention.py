@@ -9,14 +9,14 @@ from wallscan.detectors.network import NetworkDetector
 from wallscan.detectors.network.heat import evidence_of
 from wallscan.training.evaluation.scorecard import found_mask
 from wallscan.training.fitting.network.examples import Example, State, mark, state_of
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS
 
 
 def completed(example: Example, base: NetworkDetector, tokens: FloatImage) -> Example:
     """Fill in each defect that has no mask with the base model's, unless the photo's label contradicts it."""
     look = base.networks.look(example.rgb, tokens)
     states, present = example.states.copy(), dict(example.present)
-    for defect in Defect:
+    for defect in TASK_DEFECTS:
         state = state_of(states, defect)
         if (state == State.DEFECT).any() or np.mean(state == State.SOUND) > 0.5:
             continue

@@ -1,0 +1,77 @@
+"""Phase correlation of two views that already lie nearly on each other."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
+
+from wallscan.arrays import Array, ByteImage, FloatImage
+
+TILE_PX = 64
+MOST_TILES = 100
+MIN_COVER = 0.7  # of a tile, in both views
+PEAK_WIDTH_PX = 1.0
+SAME_PEAK_PX = 8
+MIN_LEAD = 1.3
+WHITE = 0.8
+
+
+@dataclass(frozen=True)
+class Tiles:
+    centres: Array  # (n, 2) in the first view
+    shifts: Array  # (n, 2) to where each matches the second view best
+
+
+def match_tiles(first: FloatImage, second: FloatImage, overlap: ByteImage) -> Tiles:
+    """Match square tiles from all over the ``overlap``, each without regard to the others."""
+    step_px = max(TILE_PX // 3, round(np.sqrt(cv2.countNonZero(overlap) / MOST_TILES)))
+    left, top, width, height = cv2.boundingRect(overlap)
+    columns, rows = np.meshgrid(
+        _starts(left, width, first.shape[1], step_px), _starts(top, height, len(first), step_px)
+    )
+
+    def tiles(image: Array) -> Array:
+        return np.asarray(sliding_window_view(image, (TILE_PX, TILE_PX))[rows, columns])
+
+    covered = tiles(overlap).mean((2, 3)) >= MIN_COVER
+    columns, rows = columns[covered], rows[covered]
+    window = tiles(overlap) * np.sqrt(cv2.createHanningWindow((TILE_PX, TILE_PX), cv2.CV_32F))
+    surfaces = _correlate(tiles(first) * window, tiles(second) * window, (TILE_PX, TILE_PX))
+    return Tiles(np.column_stack([columns, rows]) + (TILE_PX - 1) / 2, _peaks(surfaces))
+
+
+def locate_tile(first: FloatImage, second: FloatImage, centre: Array) -> Array | None:
+    """The shift to one tile of ``second`` from its place in all of ``first``; None unless one place is clearly best."""
+    left, top = corner = (centre - (TILE_PX - 1) / 2).astype(int)
+    scores = cv2.matchTemplate(first, second[top : top + TILE_PX, left : left + TILE_PX], cv2.TM_CCORR)
+    _, best, _, place = cv2.minMaxLoc(scores)
+    cv2.circle(scores, place, SAME_PEAK_PX, 0, cv2.FILLED)
+    return corner - place if best > MIN_LEAD * scores.max() else None
+
+
+def _starts(start: int, length: int, limit: int, step_px: int) -> Array:
+    """Where tiles begin, so that they span ``length`` evenly."""
+    span = max(length - TILE_PX, 0)
+    return np.linspace(start, start + span, span // step_px + 1).astype(int).clip(0, limit - TILE_PX)
+
+
+def _correlate(first: FloatImage, second: FloatImage, shape: tuple[int, int]) -> FloatImage:
+    """Over the last two axes. Every frequency counts about the same, so the few that joints and bricks fill do not
+    outweigh the many of the wall's own grain."""
+    height, width = shape
+    cross = fft.rfft2(second, shape) * fft.rfft2(first, shape).conj()
+    frequency2 = fft.fftfreq(height)[:, None] ** 2 + fft.rfftfreq(width) ** 2
+    weights = np.exp(-2 * (np.pi * PEAK_WIDTH_PX) ** 2 * frequency2).astype(np.float32)
+    return np.asarray(fft.irfft2(cross * (weights / (np.abs(cross) + 1e-6) ** WHITE), (height, width)))
+
+
+def _peaks(surfaces: FloatImage) -> Array:
+    """The shift (x, y) at each surface's highest point, placed below a pixel by a parabola."""
+    each = np.arange(len(surfaces))
+    y, x = np.divmod(surfaces.reshape(-1, TILE_PX**2).argmax(1), TILE_PX)
+    before = np.column_stack([surfaces[each, y, x - 1], surfaces[each, y - 1, x]])
+    after = np.column_stack([surfaces[each, y, (x + 1) % TILE_PX], surfaces[each, (y + 1) % TILE_PX, x]])
+    offsets = (after - before) / (4 * surfaces[each, y, x, None] - 2 * (before + after) + 1e-12)
+    return np.asarray((np.column_stack([x, y]) + offsets + TILE_PX / 2) % TILE_PX - TILE_PX / 2)

@@ -1,0 +1,89 @@
+"""Refine a guessed homography on the wall's texture, or find that the texture does not bear it out."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from wallscan.align.correlation import locate_tile, match_tiles
+from wallscan.align.features import Features
+from wallscan.align.homography import fit_homography, misfits
+from wallscan.align.views import even_detail, grain
+from wallscan.arrays import Array, ByteImage, FloatImage
+from wallscan.measure.plane import project
+
+ROUNDS = 5
+ROUGH_PX, AGREEMENT_PX, SETTLED_PX = 3, 1.5, 0.5
+MIN_TILES = 6  # a tile agrees by chance once in 600 times
+PROBES, MIN_UNIQUE = 10, 3
+
+
+@dataclass(frozen=True)
+class Fit:
+    homography: Array  # from the wide view to the close one
+    centres: Array  # (n, 2) of the tiles that agree, in the wide view
+    tiles: int  # how many were tried
+    error_px: float
+
+
+class Texture:
+    """Two views, compared at the resolution of the ``wide`` one; the ``close`` one shows the wall ``zoom`` as large."""
+
+    def __init__(self, wide: Features, close: Features, zoom: float) -> None:
+        self._zoom, self._wide_wall, self._close_wall = zoom, wide.wall, close.wall
+        self._wide = wide.view
+        self._detail = even_detail(wide.view) * self._wide_wall
+        self._close = cv2.GaussianBlur(close.view, (0, 0), 0.5 * np.sqrt(zoom**2 - 1) + 0.01)
+
+    def refine(self, homography: Array) -> Fit | None:
+        """Each round fits the tiles that agree, which brings tiles further off within reach of the next."""
+        fit = None
+        for _ in range(ROUNDS):
+            grey, overlap = self._warp(homography)
+            tiles = match_tiles(self._detail, even_detail(grey) * overlap, overlap)
+            here, moved = tiles.centres, tiles.centres + tiles.shifts
+            if len(here) < MIN_TILES:
+                return None
+            agree = cv2.estimateAffine2D(here, moved, ransacReprojThreshold=ROUGH_PX, maxIters=300)[1].ravel() > 0
+            agree = max(agree, np.hypot(*tiles.shifts.T) < ROUGH_PX, key=np.sum)
+            there = project(homography, moved)
+            for reach_px in (ROUGH_PX, AGREEMENT_PX, AGREEMENT_PX):
+                if agree.sum() < MIN_TILES:
+                    return None
+                homography = fit_homography(here[agree], there[agree])
+                errors = misfits(homography, here, there) / self._zoom
+                agree = errors < reach_px
+            if agree.sum() < MIN_TILES:
+                return None
+            error_px = float(np.sqrt(np.mean(errors[agree] ** 2)))
+            fit = Fit(homography, here[agree], len(here), error_px)
+            if np.hypot(*tiles.shifts[agree].T).mean() < SETTLED_PX + error_px:
+                break
+        return fit
+
+    def unique_shift(self, fit: Fit) -> Array | None:
+        """The shift from the fit at which several tiles match far better than anywhere else; zero if it is right.
+
+        Brick, tiles and formwork also fit when they are a course out, and so does another wall of the same bond.
+        """
+        grey, overlap = self._warp(fit.homography)
+        probes = np.random.default_rng(0).permutation(fit.centres)[:PROBES]
+        for detail_of in (even_detail, grain):
+            first, second = detail_of(self._wide) * self._wide_wall, detail_of(grey) * overlap
+            shifts = []
+            for centre in probes:
+                if (shift := locate_tile(first, second, centre)) is not None:
+                    shifts.append(shift)
+                    reach_px = ROUGH_PX + 0.1 * np.hypot(*shift)
+                    if (np.hypot(*(shifts - shift).T) <= reach_px).sum() >= MIN_UNIQUE:
+                        return shift
+        return None
+
+    def _warp(self, homography: Array) -> tuple[FloatImage, ByteImage]:
+        """The close view's detail as the wide one would see it, and where both show the wall."""
+        size, back = self._detail.shape[::-1], cv2.WARP_INVERSE_MAP
+        overlap = cv2.warpPerspective(self._close_wall, homography, size, flags=back) & self._wide_wall
+        grey = cv2.warpPerspective(
+            self._close, homography, size, flags=back | cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
+        )
+        return grey, overlap

@@ -17,7 +17,7 @@ from wallscan.measure.quality import assess_quality, at_distance, smallest_crack
 from wallscan.measure.scale import calibrate
 from wallscan.photo import Photo, decode_photo
 from wallscan.registry import Model, Registry
-from wallscan.report.overlay import draw_overlay, encode_jpeg
+from wallscan.report.overlay import overlay_jpeg
 from wallscan.schema.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo, Status
 from wallscan.schema.areas import Areas
 from wallscan.schema.options import Options
@@ -107,5 +107,5 @@ def _examine(photo: Photo, finders: Mapping[Defect, Model], options: Options) ->
         also_seen=next((dict(seen.also_seen) for seen in evidence if seen.also_seen), None),
     )
     if options.overlay:
-        answer.overlay_jpeg = base64.b64encode(encode_jpeg(draw_overlay(photo.rgb, answer))).decode()
+        answer.overlay_jpeg = base64.b64encode(overlay_jpeg(photo.rgb, answer)).decode()
     return answer, evidence

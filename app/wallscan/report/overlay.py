@@ -15,6 +15,7 @@ from wallscan.vocabulary import Defect
 
 MAX_SIDE_PX = 5000  # a 16-megapixel photo keeps its size
 JPEG_QUALITY = 85
+JFIF_HEADER_BYTES, OVERLAY_COMMENT = 20, b"wallscan overlay"
 SCREEN_PX = 900  # lines and text are sized for the whole picture seen at about this size
 CROWD = 300  # more findings than this get a thin line only, or the wall would vanish under them
 CLOSE_UP_PX = 480
@@ -61,6 +62,13 @@ def draw_close_up(rgb: RgbImage, defect: Defect, region: Region) -> tuple[RgbIma
     else:
         _outline(canvas, view, defect, [region], (x, y), zoom, 1.5)
     return canvas, side_px
+
+
+def overlay_jpeg(rgb: RgbImage, answer: Answer) -> bytes:
+    """The overlay as a file. A comment after its JFIF header keeps a survey from taking it for a photo."""
+    jpeg = encode_jpeg(draw_overlay(rgb, answer))
+    comment = b"\xff\xfe" + (2 + len(OVERLAY_COMMENT)).to_bytes(2) + OVERLAY_COMMENT
+    return jpeg[:JFIF_HEADER_BYTES] + comment + jpeg[JFIF_HEADER_BYTES:]
 
 
 def encode_jpeg(rgb: RgbImage) -> bytes:

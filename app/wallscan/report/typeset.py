@@ -30,6 +30,7 @@ def typeset(template: str, content: Mapping[str, Any], pictures: Mapping[str, by
     """``content`` reaches the template as JSON, so users' text is never read as markup."""
     sources = {
         "main.typ": (Path(__file__).parent / f"{template}.typ").read_bytes(),
+        **{path.name: path.read_bytes() for path in Path(__file__).parent.glob("*.typ")},  # for its imports
         "content.json": json.dumps(content).encode(),
         **(pictures or {}),
     }

@@ -11,6 +11,7 @@ from fastapi_offline import FastAPIOffline
 from wallscan.api import models, operations, page, photos, reports
 from wallscan.api.access import REQUEST_ID, AccessLog
 from wallscan.api.keys import require_key
+from wallscan.api.openapi import publish_models
 from wallscan.api.problems import answer_with_problems
 from wallscan.api.service import Service
 from wallscan.registry import Registry
@@ -42,6 +43,7 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
     app.include_router(operations.router)
     app.include_router(page.router)
     answer_with_problems(app)
+    publish_models(app)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,

@@ -31,7 +31,7 @@ class Service:
 
     @asynccontextmanager
     async def receive(
-        self, request: Request, max_photos: int = 1, fields: Collection[str] = ()
+        self, request: Request, max_photos: int = 1, fields: Collection[str] = (), min_photos: int = 1
     ) -> AsyncIterator[Upload]:
         """Read a request's photos and the named multipart ``fields``; their room is held inside the block.
 
@@ -58,7 +58,8 @@ class Service:
         try:
             try:
                 async with asyncio.timeout(self.settings.upload_grace_s) as deadline, aclosing(chunks()) as body:
-                    upload = await parse_upload(request.headers.get("content-type", ""), body, max_photos, fields)
+                    content_type = request.headers.get("content-type", "")
+                    upload = await parse_upload(content_type, body, max_photos, fields, min_photos)
             except TimeoutError:
                 raise SlowUploadError("The upload stalled. Send it again on a better connection.") from None
             self.admission.check_room()

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections import defaultdict
 from collections.abc import AsyncIterable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,6 +13,7 @@ from python_multipart.multipart import MultipartParser, parse_options_header
 from wallscan.errors import BadOptionError, BadUploadError
 
 PHOTO_FIELD = "file"
+PHOTO_SCHEMA = {"type": "string", "format": "binary", "description": "JPEG, PNG, WebP, TIFF, BMP, HEIC or AVIF."}
 SPARE_PARTS = 10  # read, so that a refusal can name the field that does not belong
 
 
@@ -78,7 +80,7 @@ async def _read_parts(body: AsyncIterable[bytes], boundary: bytes, most: int) ->
 
 
 async def parse_upload(
-    content_type: str, body: AsyncIterable[bytes], max_photos: int, fields: Collection[str]
+    content_type: str, body: AsyncIterable[bytes], max_photos: int, fields: Collection[str], min_photos: int = 1
 ) -> Upload:
     """Any body that is not multipart is the photo itself, whatever its content type claims."""
     media_type, options = parse_options_header(content_type)
@@ -88,13 +90,13 @@ async def parse_upload(
             raw.write(chunk)
         return Upload([UploadedPhoto("", raw.getvalue())])
 
-    photos, others = [], {}
-    for part in await _read_parts(body, options[b"boundary"], max_photos + len(fields) + SPARE_PARTS):
+    photos, others = [], defaultdict(list)
+    for part in await _read_parts(body, options[b"boundary"], max_photos * (1 + len(fields)) + SPARE_PARTS):
         if (name := part.option(b"name")) == PHOTO_FIELD:
             photos.append(UploadedPhoto(part.option(b"filename"), part.content.getvalue()))
         else:
-            others[name] = part.content.getvalue()
-    if not photos:
+            others[name].append(part.content.getvalue())
+    if len(photos) < min_photos:
         raise BadUploadError(
             f"No photo was sent. Put it in the multipart field `{PHOTO_FIELD}`, or send it as the body."
         )
@@ -102,12 +104,24 @@ async def parse_upload(
         raise BadUploadError(f"{len(photos)} photos were sent; this call takes {max_photos}.")
     if unknown := sorted(others.keys() - set(fields)):
         raise BadOptionError(f"The multipart field {unknown[0][:80]!r} is unknown. Options go in the query string.")
-    return Upload(photos, others)
+    return Upload(photos, {name: _joined(parts) for name, parts in others.items()})
+
+
+def _joined(parts: list[bytes]) -> bytes:
+    """Generated clients send a JSON list as one part for each item, as OpenAPI prescribes."""
+    return parts[0] if len(parts) == 1 else b"[%b]" % b",".join(parts)
 
 
 def describe_body(fields: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """The ``openapi_extra`` of a route that takes a photo, with the JSON schemas of further multipart fields."""
-    photo = {"type": "string", "format": "binary", "description": "JPEG, PNG, WebP, TIFF, BMP, HEIC or AVIF."}
-    form = {"type": "object", "required": [PHOTO_FIELD], "properties": {PHOTO_FIELD: photo, **(fields or {})}}
-    content = {"multipart/form-data": {"schema": form}, "application/octet-stream": {"schema": photo}}
+    form = {"type": "object", "required": [PHOTO_FIELD], "properties": {PHOTO_FIELD: PHOTO_SCHEMA, **(fields or {})}}
+    content = {"multipart/form-data": {"schema": form}, "application/octet-stream": {"schema": PHOTO_SCHEMA}}
     return {"requestBody": {"required": True, "content": content}}
+
+
+def describe_batch(max_photos: int, fields: Mapping[str, Any], required: str = PHOTO_FIELD) -> dict[str, Any]:
+    """The same for a route that takes many photos."""
+    photos = {"type": "array", "items": PHOTO_SCHEMA, "maxItems": max_photos}
+    form = {"type": "object", "required": [required], "properties": {PHOTO_FIELD: photos, **fields}}
+    body = {"schema": form, "encoding": {name: {"contentType": "application/json"} for name in fields}}
+    return {"requestBody": {"required": True, "content": {"multipart/form-data": body}}}

@@ -32,8 +32,8 @@ def main() -> None:
     cv2.setNumThreads(1)
     judge = inspector.Inspector()
     with (
-        patch.multiple(inspector, find_cards=timed(inspector.find_cards), calibrate=timed(inspector.calibrate)),
-        patch.multiple(findings, _measure=timed(findings._measure), _rate=timed(findings._rate)),
+        patch.multiple(inspector, find_cards=timed(inspector.find_cards), choose_scale=timed(inspector.choose_scale)),
+        patch.multiple(findings, measure_pieces=timed(findings.measure_pieces), add_up=timed(findings.add_up)),
     ):
         for path in map(Path, sys.argv[1:]):
             spent_s.clear()

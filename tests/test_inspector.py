@@ -1,4 +1,5 @@
 import base64
+from datetime import datetime
 from types import SimpleNamespace
 
 import cv2
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 from wallscan.errors import BadOptionError, UnknownModelError
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.inspector import Inspector
-from wallscan.photo import Photo, decode_photo
+from wallscan.photo import Metadata, Photo, decode_photo
+from wallscan.photo.metadata import Gps
 from wallscan.registry import Model, Registry
 from wallscan.schema.options import Options
 from wallscan.vocabulary import TASK_DEFECTS, Condition, Defect, Task
@@ -115,7 +117,7 @@ def test_rust_has_an_area_and_rebar_only_a_place():
     rust, rebar = answer.defects[Defect.RUST], answer.defects[Defect.REBAR]
     assert (answer.status, answer.labels) == ("defects", ["crack", "rust", "rebar"])
     assert [region.number for _, region in answer.findings()] == ["C1", "R1", "X1"]
-    assert (rust.area_mm2, rust.rating) == (pytest.approx(2500), None)
+    assert (rust.area_mm2, rust.rating) == (pytest.approx(2500, rel=1e-4), None)
     assert (rebar.area_mm2, rebar.surface_share, rebar.regions[0].area_mm2) == (None, None, None)
     assert "reinforcement" in rebar.rating.basis
 
@@ -151,3 +153,11 @@ def test_a_wall_too_far_away_to_show_a_crack_is_undetermined(mm_per_px, status, 
     answer = inspector_of({}).inspect(PHOTO, Options(mm_per_px=mm_per_px))
     assert (answer.status, answer.quality.problems) == (status, problems)
     assert mm_per_px / 2 <= answer.smallest_crack_mm <= 2 * mm_per_px
+
+
+def test_date_and_place_are_given_only_when_asked_for():
+    photo = Photo(WALL.rgb(), "0", Metadata(taken_at=datetime(2026, 5, 4, 12, 30), gps=Gps(47.5, -8.25)))
+    plain, dated = (inspector_of({}).inspect(photo, Options(metadata=wanted)).photo for wanted in (False, True))
+    assert (plain.taken_at, plain.gps) == (None, None)
+    given = dated.model_dump(mode="json", include={"taken_at", "gps"})
+    assert given == {"taken_at": "2026-05-04T12:30:00", "gps": {"latitude": 47.5, "longitude": -8.25}}

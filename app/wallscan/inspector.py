@@ -12,13 +12,14 @@ from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.limits.sizes import Limits
 from wallscan.measure.blanking import blank_evidence
 from wallscan.measure.findings import describe_defect
+from wallscan.measure.labels import with_crack_spall_labels
 from wallscan.measure.marker import find_cards
 from wallscan.measure.quality import assess_quality, at_distance, smallest_crack_mm
-from wallscan.measure.scale import calibrate
+from wallscan.measure.scale import choose_scale
 from wallscan.photo import Photo, decode_photo
 from wallscan.registry import Model, Registry
 from wallscan.report.overlay import overlay_jpeg
-from wallscan.schema.answer import Answer, Classification, Inspection, ModelRef, PhotoInfo, Status
+from wallscan.schema.answer import Answer, Classification, Gps, Inspection, ModelRef, PhotoInfo, Status
 from wallscan.schema.areas import Areas
 from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect, Label, Task
@@ -48,7 +49,7 @@ class Inspector:
         finders = {defect: model for task, model in models.items() for defect in task.defects}
         for model in models.values():  # a defect of no task goes to the first of these models that knows it
             finders |= {defect: model for defect in model.manifest.defects if defect not in finders}
-        answer, _ = _examine(_open(photo), finders, options)
+        answer, _ = examine(_open(photo), finders, options)
         return Inspection(**dict(answer), labels=[defect for defect, found in answer.defects.items() if found.present])
 
     def classify(
@@ -57,7 +58,7 @@ class Inspector:
         """Give the photo one of the task's labels. ``training_areas`` fits efflorescence to this photo alone."""
         task = Task(task)
         finders = dict.fromkeys(task.defects, self._model(task, options.model, training_areas))
-        answer, (evidence,) = _examine(_open(photo), finders, options)
+        answer, (evidence,) = examine(_open(photo), finders, options)
         label = Label.UNDETERMINED if answer.status is Status.UNDETERMINED else evidence.label(task)
         return Classification(**dict(answer), label=label, probabilities=evidence.probabilities(task))
 
@@ -75,37 +76,46 @@ def _open(source: PhotoSource) -> Photo:
     return decode_photo(source if isinstance(source, bytes) else Limits().read(Path(source)))
 
 
-def _examine(photo: Photo, finders: Mapping[Defect, Model], options: Options) -> tuple[Answer, list[Evidence]]:
+def _describe_photo(photo: Photo, with_metadata: bool) -> PhotoInfo:
+    described = PhotoInfo(width=photo.rgb.shape[1], height=photo.rgb.shape[0], sha256=photo.sha256)
+    if with_metadata:
+        described.taken_at = photo.metadata.taken_at
+        described.gps = Gps(**photo.metadata.gps._asdict()) if photo.metadata.gps else None
+    return described
+
+
+def examine(photo: Photo, finders: Mapping[Defect, Model], options: Options) -> tuple[Answer, list[Evidence]]:
     """Run each model once, for the defects that it is to find."""
     height, width = photo.rgb.shape[:2]
     cards = find_cards(photo.rgb)
     outlines = [card.outline_px for card in cards]
-    calibration = calibrate(width, height, cards, options)
+    covered = [outline.round(1).tolist() for outline in outlines]
+    described = _describe_photo(photo, options.metadata)
+    scale, scale_note = choose_scale(described, options, cards, covered, photo.metadata.focal_length_px)
     models = list({id(model): model for model in finders.values()}.values())
     asked = [[defect for defect in finders if finders[defect] is model] for model in models]
     evidence = [model.detector.detect(photo.rgb, defects) for model, defects in zip(models, asked, strict=True)]
     shows_wall = all(seen.shows_wall for seen in evidence)
     if not shows_wall:
-        nothing = {label: float(label is Label.INTACT) for label in Task.CRACK_SPALL.labels}
-        evidence = [Evidence(dict.fromkeys(defects, DefectEvidence(0)), nothing) for defects in asked]
+        evidence = [Evidence(dict.fromkeys(defects, DefectEvidence(0))) for defects in asked]
     elif cards:
         evidence = [blank_evidence(seen, outlines, width, height) for seen in evidence]
     found = {defect: seen.defects[defect] for seen, defects in zip(evidence, asked, strict=True) for defect in defects}
     used = dict.fromkeys((model.manifest.name, model.manifest.version) for model in models)
-    smallest_mm = smallest_crack_mm(width, height, calibration.scale.mm_per_px) if calibration.scale else None
+    smallest_mm = smallest_crack_mm(width, height, scale.mm_per_px) if scale else None
     answer = Answer(
-        photo=PhotoInfo(width=width, height=height, sha256=photo.sha256),
+        photo=described,
         models=[ModelRef(name=name, version=version) for name, version in used],
         wallscan_version=VERSION,
         reference=options.reference,
         quality=at_distance(assess_quality(photo.rgb, shows_wall), smallest_mm),
-        scale=calibration.scale,
-        scale_note=calibration.note,
+        scale=scale,
+        scale_note=scale_note,
         smallest_crack_mm=smallest_mm,
-        cards=[outline.round(1).tolist() for outline in outlines] or None,
-        defects={defect: describe_defect(photo, defect, found[defect], calibration, options) for defect in finders},
+        cards=covered or None,
+        defects={defect: describe_defect(photo, defect, found[defect], scale, options) for defect in finders},
         also_seen=next((dict(seen.also_seen) for seen in evidence if seen.also_seen), None),
     )
     if options.overlay:
         answer.overlay_jpeg = base64.b64encode(overlay_jpeg(photo.rgb, answer)).decode()
-    return answer, evidence
+    return answer, [with_crack_spall_labels(seen, answer.defects) for seen in evidence]

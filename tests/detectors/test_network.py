@@ -11,7 +11,7 @@ from wallscan.registry import SHIPPED_MODELS, load_model
 from wallscan.training.datasets.readers.index import read_index
 from wallscan.training.evaluation.overlap import line_followed, voids_covered
 from wallscan.training.evaluation.scorecard import found_mask
-from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
 from tests.walls import Wall, meander
 
@@ -30,21 +30,6 @@ def cracked(width, height, angle_deg, width_px, darkness=0.7):
     heading = np.array([np.cos(np.radians(angle_deg)), -np.sin(np.radians(angle_deg))])
     line = meander(np.array([width, height]) / 2 - heading * length_px / 2, angle_deg, length_px, wall.rng)
     return wall.crack(line + wall.rng.normal(0, 0.3, line.shape), width_px, darkness)
-
-
-@pytest.mark.parametrize(
-    ("angle_deg", "label"),
-    [
-        (90, Label.LONGITUDINAL_CRACK),
-        (0, Label.TRANSVERSE_CRACK),
-        (45, Label.DIAGONAL_CRACK),
-        (135, Label.DIAGONAL_CRACK),
-    ],
-)
-def test_a_crack_is_named_for_its_direction(detector, angle_deg, label):
-    evidence = detector.detect(cracked(500, 300, angle_deg, 3).rgb(), Task.CRACK_SPALL.defects)
-    assert evidence.label(Task.CRACK_SPALL) is label
-    assert sum(evidence.crack_spall.values()) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("size", [(200, 200), (64, 3000), (4000, 3000)])
@@ -94,21 +79,12 @@ def line_cells(shape=(100, 100), thickness=3):
     return cv2.line(np.full(shape, -6, np.float32), (shape[1] // 2, 0), (shape[1] // 2, shape[0]), 6, thickness)
 
 
-def test_a_photo_with_both_defects_keeps_both_and_is_named_for_the_greater():
-    for radius, label in ((40, Label.SPALL), (4, Label.LONGITUDINAL_CRACK)):
-        spall = cv2.circle(np.full((100, 100), -6, np.float32), (50, 50), radius, 6, -1)
-        evidence = evidence_from({Defect.CRACK: Verdict(3, line_cells()), Defect.SPALL: Verdict(3, spall)})
-        assert all(seen.present for seen in evidence.defects.values())
-        assert evidence.label(Task.CRACK_SPALL) is label
-
-
 @pytest.mark.parametrize("crack_logit", [-3, -0.1, 0.1, 3])
 @pytest.mark.parametrize("spall_logit", [-3, -0.05, 0.05, 3])
-def test_the_label_is_the_most_probable_one(crack_logit, spall_logit):
+def test_a_defect_is_present_from_even_odds(crack_logit, spall_logit):
     faint = line_cells() - 9
     evidence = evidence_from({Defect.CRACK: Verdict(crack_logit, faint), Defect.SPALL: Verdict(spall_logit, faint)})
     assert evidence.defects[Defect.CRACK].present == (crack_logit > 0)
-    assert evidence.label(Task.CRACK_SPALL) is max(evidence.crack_spall, key=evidence.crack_spall.get)
 
 
 def test_many_doubtful_lines_do_not_add_up_to_a_crack():

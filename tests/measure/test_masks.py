@@ -1,20 +1,13 @@
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
-from pycocotools import mask as coco
-from wallscan.measure.masks import empty_rle, encode_rle
+from wallscan.measure.masks import attach
+from wallscan.schema.answer import DefectAnswer
 
 
-def reference(mask):
-    return coco.encode(np.asfortranarray(mask > 0))["counts"].decode()
-
-
-@given(st.integers(0, 2**32), st.integers(1, 300), st.integers(1, 300), st.sampled_from([0, 1e-4, 0.02, 0.5, 1]))
-def test_run_lengths_are_those_of_pycocotools(seed, height, width, share):
-    mask = np.uint8(np.random.default_rng(seed).random((height, width)) < share) * 255
-    rle = encode_rle(mask)
-    assert (rle.size, rle.counts) == ((height, width), reference(mask))
-
-
-def test_an_empty_mask_is_one_run():
-    assert empty_rle(3000, 4000).counts == reference(np.zeros((3000, 4000)))
+@given(st.integers(1, 300), st.integers(1, 300), st.sampled_from([0, 1e-4, 0.5, 1]), st.sampled_from(["png", "rle"]))
+def test_a_mask_comes_back_as_it_was_sent(height, width, share, form):
+    mask = np.random.default_rng(0).random((height, width)) < share
+    found = DefectAnswer(present=True, probability=1, area_ratio=share, regions=[])
+    attach(found, np.uint8(mask) * 255 if mask.any() else None, height, width, form)
+    assert np.array_equal(DefectAnswer.model_validate_json(found.model_dump_json()).mask_array(), mask)

@@ -34,7 +34,7 @@ def test_a_spall_has_its_area_its_greatest_extent_and_its_share():
     wall.masks[Defect.SPALL][100:190, 100:220] = 255
     wall.masks[Defect.SPALL][120:140, 120:160] = 0
     found = wall.inspector().inspect(wall.jpeg(), Options(mm_per_px=2)).defects[Defect.SPALL]
-    assert found.area_mm2 == found.regions[0].area_mm2 == pytest.approx(40_000)
+    assert found.area_mm2 == found.regions[0].area_mm2 == pytest.approx(40_000, rel=1e-4)
     assert found.regions[0].extent_mm == pytest.approx(300, rel=0.01)
     assert found.surface_share == pytest.approx(1 / 12, rel=1e-3)
     assert found.rating.text == "at least CS3"

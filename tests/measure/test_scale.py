@@ -1,13 +1,17 @@
+import math
+
 import numpy as np
 import pypdfium2
 import pytest
 from pydantic import ValidationError
 from wallscan.errors import BadOptionError, ScaleConflictError
+from wallscan.measure.plane import project
+from wallscan.photo import Metadata, Photo
 from wallscan.report.marker_sheet import marker_pdf
 from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect, Task
 
-from tests.walls import Wall, card_picture, inspector_of
+from tests.walls import Wall, card_picture, encode, inspector_of
 
 CARDED = Wall(640, 480).card((320, 240), 0.5).jpeg()
 
@@ -55,8 +59,61 @@ def test_two_scales_that_disagree_are_an_error(options):
         inspect(CARDED, **options)
 
 
-def test_a_scale_that_agrees_yields_to_the_card_unless_the_card_is_switched_off():
-    assert inspect(CARDED, mm_per_px=0.51).scale.source == "marker"
+@pytest.mark.parametrize("given", [{"mm_per_px": 0.48}, {"scale_points": "0,0,500,0", "scale_distance_mm": 240}])
+def test_a_measured_length_wins_over_a_card_that_was_printed_small(given):
+    answer = inspect(CARDED, **given)
+    assert answer.scale.mm_per_px == pytest.approx(0.48, rel=0.005) and answer.scale.source != "marker"
+    assert "printed at 96%" in answer.scale_note
+    assert inspect(CARDED, mm_per_px=0.5).scale_note is None
+
+
+def test_an_oblique_card_lends_two_points_its_perspective_and_replaces_mm_per_px_openly():
+    wall = Wall(1000, 800).card((380, 400), 0.5).tilt(30)
+    ends = project(wall.to_photo, np.array([(200, 100), (800, 100), (700, 200), (700, 700)]))
+    points = ",".join(f"{value:.1f}" for value in ends[:2].ravel())
+    scale = inspect(wall.jpeg(), scale_points=points, scale_distance_mm=600 * 0.48).scale
+    assert math.dist(*project(np.array(scale.homography), ends[2:])) == pytest.approx(500 * 0.48, rel=0.01)
+    answer = inspect(wall.jpeg(), mm_per_px=0.55)
+    assert answer.scale.source == "marker" and "replaced mm_per_px" in answer.scale_note
+
+
+def test_a_mirrored_card_gives_its_scale_and_is_named_as_such():
+    answer = inspect(encode(Wall().card((250, 240), 0.5, 20).rgb()[:, ::-1]))
+    assert answer.scale.mm_per_px == pytest.approx(0.5, rel=0.005) and "mirror image" in answer.scale_note
+    assert answer.scale.wall_area_mm2 == pytest.approx(640 * 480 / 4 - 158 * 113, rel=0.02)
+    assert answer.scale.homography[0][0] / answer.scale.homography[2][2] > 0
+
+
+def with_focal_length(wall, focal_length_px=800):
+    return Photo(wall.rgb(), "0", Metadata(focal_length_px=focal_length_px))
+
+
+def test_the_cameras_distance_gives_a_scale_whose_uncertainty_reaches_the_widths():
+    wall = Wall().crack([(20, 20), (600, 400)], 30)
+    answers = [
+        wall.inspector().inspect(with_focal_length(wall), Options(**given))
+        for given in ({"distance_mm": 400}, {"mm_per_px": 0.5})
+    ]
+    assert (answers[0].scale.source, answers[0].scale.mm_per_px, answers[0].scale.uncertainty) == (
+        "distance",
+        0.5,
+        0.05,
+    )
+    far, exact = (answer.defects[Defect.CRACK].regions[0].max_width_uncertainty_mm for answer in answers)
+    assert far == pytest.approx(math.hypot(exact, 0.05 * 15), rel=0.1) and far > exact
+
+
+def test_a_distance_needs_a_focal_length_and_must_roughly_agree_with_a_card():
+    with pytest.raises(BadOptionError, match="focal length"):
+        inspect(Wall().jpeg(), distance_mm=400)
+    carded = with_focal_length(Wall().card((320, 240), 0.5))
+    answer = inspect(carded, distance_mm=430)
+    assert answer.scale.source == "marker" and "surer than the distance" in answer.scale_note
+    with pytest.raises(ScaleConflictError, match="distance"):
+        inspect(carded, distance_mm=4000)
+
+
+def test_a_card_that_is_switched_off_is_still_no_wall():
     answer = inspect(CARDED, mm_per_px=2, marker=False)
     assert (answer.scale.mm_per_px, len(answer.cards)) == (2, 1)
 

@@ -16,9 +16,11 @@ def _flags(
     mm_per_px: Annotated[float | None, typer.Option(help="The scale of a square-on photo.")] = None,
     scale_points: Annotated[str | None, typer.Option(help="X1,Y1,X2,Y2: two pixels a known distance apart.")] = None,
     scale_distance_mm: Annotated[float | None, typer.Option(help="The distance between those pixels.")] = None,
+    distance_mm: Annotated[float | None, typer.Option(help="From the camera to the wall; needs EXIF.")] = None,
     marker: Annotated[bool, typer.Option(help="Take the scale from a marker card in the photo.")] = True,
     crack_rating: Annotated[str | None, typer.Option(help="bre-251 (the default), aci-224r or aashto.")] = None,
     bughole_rating: Annotated[str | None, typer.Option(help="dbv (the default) or aci-347.")] = None,
+    metadata: Annotated[bool, typer.Option(help="Add each photo's date and GPS position.")] = False,
     reference: Annotated[str | None, typer.Option(help="Your own id, echoed in each answer.")] = None,
 ) -> None:
     """Written out, because importing ``Options`` would slow ``--help`` down."""

@@ -9,8 +9,8 @@ import numpy as np
 from skimage.morphology import skeletonize
 
 from wallscan.arrays import Array, Mask
+from wallscan.measure.pieces import Piece
 from wallscan.measure.runs import Runs
-from wallscan.measure.shapes import Shape
 
 CELLS_ACROSS = 2.5  # thinning costs by the area, so it runs on the coarsest grid that keeps the shape
 SPUR_RADII = 3  # a shorter branch is a bump in the mask's outline
@@ -24,13 +24,13 @@ class CentreLines:
     runs: Runs
     points: Array  # (stations, 2)
     radii_px: Array  # (stations,) half the mask's width
-    owners: Array  # (lines,) the shape of each line, ascending
+    owners: Array  # (lines,) the piece of each line, ascending
     free_starts: Array  # (lines,) false where a line starts on another one
 
 
-def trace_centre_lines(shapes: Sequence[Shape], most_stations: int) -> CentreLines:
-    """Each shape's trunk and branches, thinned to about ``most_stations`` in all."""
-    lines = [(index, line) for index, shape in enumerate(shapes) for line in _trace(shape)]
+def trace_centre_lines(pieces: Sequence[Piece], most_stations: int) -> CentreLines:
+    """Each piece's trunk and branches, thinned to about ``most_stations`` in all."""
+    lines = [(index, line) for index, piece in enumerate(pieces) for line in _trace(piece)]
     owners, sizes = np.array([(index, len(line)) for index, line in lines]).T
     stations = np.vstack([line for _, line in lines])
     full = Runs(sizes)
@@ -42,18 +42,18 @@ def trace_centre_lines(shapes: Sequence[Shape], most_stations: int) -> CentreLin
     return CentreLines(runs, points[kept], stations[kept, 2], owners, np.diff(owners, prepend=-1) > 0)
 
 
-def _trace(shape: Shape) -> list[Array]:
+def _trace(piece: Piece) -> list[Array]:
     """Lines of ``(x, y, radius)`` in photo pixels."""
-    centre, sides, angle_deg = cv2.minAreaRect(shape.outline)
-    if max(sides) < STUB_PX and shape.area_px > STUB_FILL * (sides[0] + 1) * (sides[1] + 1):
+    centre, sides, angle_deg = cv2.minAreaRect(piece.outline)
+    if max(sides) < STUB_PX and piece.area_px > STUB_FILL * (sides[0] + 1) * (sides[1] + 1):
         heading = math.radians(angle_deg + 90 * (sides[1] > sides[0]))
         half_px = abs(sides[0] - sides[1]) / 2
         axis = half_px * math.cos(heading), half_px * math.sin(heading), 0
         return [_STUB_STATIONS * axis + (*centre, min(sides) / 2 + 0.5)]
-    rings = [shape.outline, *shape.holes]
-    width_px = 2 * shape.area_px / (sum(cv2.arcLength(ring, True) for ring in rings) + 4)
+    rings = [piece.outline, *piece.holes]
+    width_px = 2 * piece.area_px / (sum(cv2.arcLength(ring, True) for ring in rings) + 4)
     cell_px = max(1.0, min(width_px / CELLS_ACROSS, max(4, width_px / 8)))  # a wide crack may have fine branches
-    x0, y0, x1, y1 = shape.box_xyxy
+    x0, y0, x1, y1 = piece.box_xyxy
     origin = np.subtract((x0, y0), cell_px)
     grid = np.zeros([int(side / cell_px) + 4 for side in (y1 - y0, x1 - x0)], np.uint8)
     cv2.fillPoly(grid, [np.rint((ring - origin) / cell_px).astype(np.int32) for ring in rings], 1)

@@ -1,18 +1,19 @@
 """Length, direction and width of every crack in a photo."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import cv2
 import numpy as np
 
 from wallscan.arrays import Array, RgbImage
 from wallscan.measure.centre_lines import CentreLines, trace_centre_lines
+from wallscan.measure.pieces import Piece
 from wallscan.measure.plane import WallPlane
 from wallscan.measure.profiles import first_rise, sample_profiles
 from wallscan.measure.runs import Runs
-from wallscan.measure.shapes import Shape
+from wallscan.measure.sizes import CrackSizes
 from wallscan.measure.widths import ACROSS, Dips, find_dips, true_widths
+from wallscan.schema.answer import Direction, Point
 
 MOST_STATIONS = 8000
 LINE_TOLERANCE_PX = 0.6
@@ -23,9 +24,9 @@ DIAGONAL_DEG = (22.5, 67.5)
 SPREADS, FLOOR_PX, FLOOR_SHARE = 1.65, 0.7, 0.04
 
 
-def measure_cracks(rgb: RgbImage, shapes: Sequence[Shape], plane: WallPlane | None) -> dict[str, Any]:
-    """The crack fields of ``Region``, each with one value per shape."""
-    lines = trace_centre_lines(shapes, MOST_STATIONS)
+def measure_cracks(rgb: RgbImage, pieces: Sequence[Piece], plane: WallPlane | None) -> CrackSizes:
+    """Sizes in pixels. The ``plane`` only decides where a crack in an oblique photo is widest."""
+    lines = trace_centre_lines(pieces, MOST_STATIONS)
     runs = lines.runs
     points, span_px = _snap(rgb, lines)
     tangents = runs.tangents(points, 2)
@@ -39,33 +40,28 @@ def measure_cracks(rgb: RgbImage, shapes: Sequence[Shape], plane: WallPlane | No
     # Where a model has bridged a gap there is nothing to measure; a crack with no clear station uses them all.
     weights = dips.clear + 1e-9
     polylines = _polylines(_extend(rgb, lines, points, dips), runs)
-    fields = _courses(polylines, lines.owners, points, cracks)
-    unit_sizes = {"px": (np.ones(len(points)), np.zeros(len(points)), WallPlane.square_on(1))}
-    if plane:
-        mm_across = plane.mm2_per_px(points) / plane.mm_along(points, tangents)
-        unit_sizes["mm"] = (mm_across, plane.relative_error(points), plane)
+    angles_deg = _angles_deg(points, cracks)
+    mm_across = plane.mm_across(points, tangents) if plane else 1
 
     # The greatest width must hold for a stretch, or every pit and junction would set it.
     lasting_px = runs.median((widths_px - spreads_px / 2) * weights, 4)
-    order = np.lexsort((lasting_px * unit_sizes["mm" if plane else "px"][0], lines.owners.repeat(runs.sizes)))
+    order = np.lexsort((lasting_px * mm_across, lines.owners.repeat(runs.sizes)))
     widest = order[cracks.lasts]
     greatest_px = np.maximum(lasting_px[widest], _mean(widths_px, weights, cracks))
     roughness_px = runs.median(widths_px, 1)[runs.neighbours(8)[:, widest]].std(0)
     greatest_doubt_px = np.hypot(runs.median(doubts_px, 3)[widest], SPREADS * roughness_px)
-    fields["max_width_xy"] = points[widest].round(1)
-    for unit, (size, error, mapping) in unit_sizes.items():
-        greatest = greatest_px * size[widest]
-        greatest_doubt = np.hypot(greatest_doubt_px * size[widest], greatest * error[widest])
-        bound = np.maximum(greatest + greatest_doubt, size[widest])
-        fields |= {
-            f"length_{unit}": np.bincount(lines.owners, _lengths(polylines, mapping)).clip(size[widest]),
-            f"mean_width_{unit}": np.minimum(_mean(widths_px * size, weights, cracks), greatest),
-            f"mean_width_uncertainty_{unit}": _mean(np.hypot(doubts_px, widths_px * error) * size, weights, cracks),
-            f"max_width_{unit}": greatest,
-            f"max_width_uncertainty_{unit}": greatest_doubt,
-            f"width_under_{unit}": np.where(greatest_px < RESOLVED_PX, bound, np.nan),
-        }
-    return fields
+    return CrackSizes(
+        centre_lines=_by_crack(polylines, lines.owners),
+        direction=[list(Direction)[index] for index in np.digitize(90 - np.abs(angles_deg - 90), DIAGONAL_DEG)],
+        angle_deg=angles_deg,
+        length_px=np.bincount(lines.owners, _lengths(polylines)).clip(1),
+        mean_width_px=_mean(widths_px, weights, cracks),
+        mean_width_uncertainty_px=_mean(doubts_px, weights, cracks),
+        max_width_px=greatest_px,
+        max_width_uncertainty_px=greatest_doubt_px,
+        max_width_xy=points[widest].round(1),
+        width_under_px=np.where(greatest_px < RESOLVED_PX, np.maximum(greatest_px + greatest_doubt_px, 1), np.nan),
+    )
 
 
 def _normals(tangents: Array) -> Array:
@@ -110,20 +106,21 @@ def _polylines(points: Array, runs: Runs) -> list[Array]:
     return [line if len(line) > 1 else line[[0, 0]] for line in simple]
 
 
-def _lengths(polylines: list[Array], plane: WallPlane) -> Array:
+def _lengths(polylines: list[Array]) -> Array:
     runs = Runs(np.array([len(line) for line in polylines]))
-    travelled = np.append(0, np.hypot(*np.diff(plane.to_mm(np.vstack(polylines)), axis=0).T).cumsum())
+    travelled = np.append(0, np.hypot(*np.diff(np.vstack(polylines).astype(float), axis=0).T).cumsum())
     return travelled[runs.lasts] - travelled[runs.firsts]  # type: ignore[no-any-return]
 
 
-def _courses(polylines: list[Array], owners: Array, points: Array, cracks: Runs) -> dict[str, Any]:
-    """The centre lines, and the direction of each crack's principal axis."""
-    centre_lines: list[list[Any]] = [[] for _ in cracks.sizes]
+def _by_crack(polylines: list[Array], owners: Array) -> list[list[list[Point]]]:
+    centre_lines: list[list[list[Point]]] = [[] for _ in range(owners[-1] + 1)]
     for owner, line in zip(owners.tolist(), polylines, strict=True):
         centre_lines[owner].append(line.astype(float).round(1).tolist())
+    return centre_lines
+
+
+def _angles_deg(points: Array, cracks: Runs) -> Array:
+    """Of each crack's principal axis."""
     centres = np.add.reduceat(points, cracks.firsts) / cracks.sizes[:, None]
     arms = (points - centres.repeat(cracks.sizes, axis=0)) @ (1, -1j)
-    angles = (np.degrees(np.angle(np.add.reduceat(arms**2, cracks.firsts))) / 2).round(1) % 180
-    classes = np.digitize(90 - np.abs(angles - 90), DIAGONAL_DEG)
-    directions = np.array(["transverse", "diagonal", "longitudinal"])[classes]
-    return {"centre_lines": centre_lines, "angle_deg": angles, "direction": directions.tolist()}
+    return (np.degrees(np.angle(np.add.reduceat(arms**2, cracks.firsts))) / 2).round(1) % 180

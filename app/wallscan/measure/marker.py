@@ -9,7 +9,7 @@ from wallscan.arrays import Array, ByteImage, RgbImage
 from wallscan.measure.plane import project
 
 # The layout, in millimetres from the centre of the page. Printed cards depend on it: never change it.
-MARKER_MM = 36
+MARKER_MM, CELLS = 36, 6
 CARD_MM = (150, 105)
 SHEET_MM = (216, 297)  # covers both A4 and Letter
 # Ids of ArUco's DICT_4X4_1000, chosen for busy patterns that windows and bricks do not mimic.
@@ -21,10 +21,17 @@ MARKERS = CARD_MARKERS | SHEET_MARKERS
 MARGIN_MM = 4  # for the paper's edge, its shadow and a rough cut
 SEARCH_SIDE_PX = 1100  # the search runs on a view with this many pixels squared
 MIN_FOUND_PX = 12  # a marker's side in that view
+THRESHOLD_WINDOW_PX, THRESHOLD_LEVELS = 23, 14  # ArUco's widest default window, and twice its default contrast
+REFINE_VIEW_PX = 6  # a corner is sought at most this many of the view's pixels away, and within half a cell
+REFINE_STOP = (cv2.TERM_CRITERIA_COUNT + cv2.TERM_CRITERIA_EPS, 20, 0.01)  # steps, and a move in pixels
 UNIT_SQUARE = np.array([(-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5)])
 
 _ALL_PATTERNS = cv2.aruco.getPredefinedDictionary(cv2.aruco.DICT_4X4_1000)
-_PATTERNS = cv2.aruco.Dictionary(_ALL_PATTERNS.bytesList[list(MARKERS)], 4, 0)
+_BITS = [_ALL_PATTERNS.generateImageMarker(marker_id, CELLS)[1:-1, 1:-1] // 255 for marker_id in MARKERS]
+# Each marker as printed, then each as a selfie camera or a mirror shows it.
+_BYTES = [cv2.aruco.Dictionary.getByteListFromBits(bits[:, ::step].copy()) for step in (1, -1) for bits in _BITS]
+_PATTERNS = cv2.aruco.Dictionary(np.vstack(_BYTES), 4, 0)
+_CORNER_ORDERS = ([0, 1, 2, 3], [1, 0, 3, 2])
 
 
 @dataclass(frozen=True)
@@ -36,10 +43,14 @@ class Card:
     outline_px: Array  # (4, 2), of all the paper
     misfit_px: float  # how far the corners lie from those of a flat card
 
+    @property
+    def mirrored(self) -> bool:
+        return cv2.contourArea(self.corners_px[0], oriented=True) < 0
+
 
 def marker_cells(marker_id: int) -> ByteImage:
     """The 6x6 cells of a marker; 0 is black."""
-    return _ALL_PATTERNS.generateImageMarker(marker_id, 6)
+    return _ALL_PATTERNS.generateImageMarker(marker_id, CELLS)
 
 
 def find_cards(rgb: RgbImage) -> list[Card]:
@@ -59,33 +70,33 @@ def _find_markers(rgb: RgbImage) -> list[tuple[int, Array]]:
     view = cv2.cvtColor(cv2.resize(rgb, None, fx=shrink, fy=shrink), cv2.COLOR_RGB2GRAY)
     settings = cv2.aruco.DetectorParameters()
     # One pass that asks for print's contrast: concrete's grain would give many thousands of outlines to test.
-    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = 23
-    settings.adaptiveThreshConstant = 14
+    settings.adaptiveThreshWinSizeMin = settings.adaptiveThreshWinSizeMax = THRESHOLD_WINDOW_PX
+    settings.adaptiveThreshConstant = THRESHOLD_LEVELS
     settings.minMarkerPerimeterRate = 4 * MIN_FOUND_PX / max(view.shape)
-    settings.polygonalApproxAccuracyRate = 0.05
-    settings.maxErroneousBitsInBorderRate = 0.1
-    settings.minMarkerDistanceRate = 0.05
-    settings.perspectiveRemoveIgnoredMarginPerCell = 0.25
+    settings.polygonalApproxAccuracyRate = 0.05  # lets blurred corners pass
+    settings.maxErroneousBitsInBorderRate = 0.1  # a window or a brick has no clean black border
+    settings.minMarkerDistanceRate = 0.05  # the paper's edge must not replace a marker close to it
+    settings.perspectiveRemoveIgnoredMarginPerCell = 0.25  # reads only the middle of a blurred cell
     corners, indices, _ = cv2.aruco.ArucoDetector(_PATTERNS, settings).detectMarkers(view)
-    if not corners:
-        return []
-    return [
-        (list(MARKERS)[int(index)], _refine(rgb, (quad.reshape(4, 2) + 0.5) / shrink - 0.5, shrink))
-        for index, quad in zip(indices.ravel(), corners, strict=True)
-    ]
+    markers = []
+    for index, quad in zip(indices.ravel() if corners else [], corners, strict=True):
+        mirrored, pattern = divmod(int(index), len(MARKERS))
+        in_photo = (quad.reshape(4, 2)[_CORNER_ORDERS[mirrored]] + 0.5) / shrink - 0.5
+        markers.append((list(MARKERS)[pattern], _refine(rgb, in_photo, shrink)))
+    return markers
 
 
 def _refine(rgb: RgbImage, quad: Array, shrink: float) -> Array:
     """Place the corners below a pixel, in the full photo."""
-    cell_px = np.sqrt(cv2.contourArea(quad.astype(np.float32))) / 6
-    reach = int(np.clip(cell_px / 2, 2, 6 / shrink))
+    cell_px = np.sqrt(cv2.contourArea(quad.astype(np.float32))) / CELLS
+    reach = int(np.clip(cell_px / 2, 2, REFINE_VIEW_PX / shrink))
+    room = 3 * (reach + 2)  # for the window and its gradients, wherever the corner moves
     refined = []
     for corner in quad:
-        x, y = np.maximum(corner - 3 * reach - 6, 0).astype(int)
-        grey = cv2.cvtColor(rgb[y : y + 6 * reach + 13, x : x + 6 * reach + 13], cv2.COLOR_RGB2GRAY)
+        x, y = np.maximum(corner - room, 0).astype(int)
+        grey = cv2.cvtColor(rgb[y : y + 2 * room + 1, x : x + 2 * room + 1], cv2.COLOR_RGB2GRAY)
         start = np.array([corner - (x, y)], np.float32)
-        stop = (cv2.TERM_CRITERIA_COUNT + cv2.TERM_CRITERIA_EPS, 20, 0.01)
-        refined.append(cv2.cornerSubPix(grey, start, (reach, reach), (-1, -1), stop).ravel() + np.array([x, y]))
+        refined.append(cv2.cornerSubPix(grey, start, (reach, reach), (-1, -1), REFINE_STOP).ravel() + np.array([x, y]))
     return np.array(refined, np.float32)
 
 
@@ -112,4 +123,4 @@ def _card(group: list[tuple[int, Array]]) -> Card:
     paper_mm = SHEET_MM if SHEET_MARKERS.keys() & dict(group) else CARD_MM
     outline = project(to_photo, UNIT_SQUARE * np.add(paper_mm, 2 * MARGIN_MM))
     misses = project(to_photo, _layout(group)) - corners.reshape(-1, 2)
-    return Card(to_photo, corners, outline, float(np.sqrt(np.mean(misses**2) * 2)))
+    return Card(to_photo, corners, outline, float(np.sqrt(np.mean(np.sum(misses**2, axis=1)))))

@@ -5,10 +5,12 @@ from functools import lru_cache
 
 import cv2
 import numpy as np
+from pycocotools import mask as coco
 
-from wallscan.arrays import Array, ByteImage
+from wallscan.arrays import ByteImage
 from wallscan.evidence import HEAT_THRESHOLD
-from wallscan.schema.answer import Rle
+from wallscan.schema.answer import DefectAnswer, Rle
+from wallscan.schema.options import MaskFormat
 
 # Masks are long runs of one value, which zlib's run-length strategy packs best and fastest.
 PNG_SETTINGS = (
@@ -34,32 +36,26 @@ def threshold(heat: ByteImage) -> ByteImage:
     return cv2.threshold(heat, HEAT_THRESHOLD - 1, 255, cv2.THRESH_BINARY)[1]
 
 
+def attach(found: DefectAnswer, mask: ByteImage | None, height: int, width: int, form: MaskFormat | None) -> None:
+    """Add the mask to a defect's answer, if one was asked for. None is an empty mask."""
+    if form == "png":
+        found.mask_png = _empty_png(height, width) if mask is None else encode_png(mask)
+    elif form == "rle":
+        found.mask_rle = _empty_rle(height, width) if mask is None else encode_rle(mask)
+
+
 def encode_png(mask: ByteImage) -> str:
     return base64.b64encode(cv2.imencode(".png", mask, PNG_SETTINGS)[1].data).decode()
 
 
+def encode_rle(mask: ByteImage) -> Rle:
+    return Rle.model_validate(coco.encode(cv2.transpose(mask).T))  # COCO reads down the columns
+
+
 @lru_cache(maxsize=16)
-def empty_png(height: int, width: int) -> str:
+def _empty_png(height: int, width: int) -> str:
     return encode_png(np.zeros((height, width), np.uint8))
 
 
-def encode_rle(mask: ByteImage) -> Rle:
-    """COCO's compressed run lengths: down the columns, starting with a run of zeros."""
-    columns = cv2.transpose(mask).ravel()
-    changes = np.flatnonzero(columns[1:] != columns[:-1]) + 1
-    runs = np.diff([0, 0] if columns[0] else [0], append=np.append(changes, columns.size))
-    return Rle(size=mask.shape, counts=_pack(runs))
-
-
-def empty_rle(height: int, width: int) -> Rle:
-    return Rle(size=(height, width), counts=_pack(np.array([height * width])))
-
-
-def _pack(runs: Array) -> str:
-    """Write each run, less the one two before it, as signed 5-bit digits with a "more follows" bit."""
-    values = runs.astype(np.int64)
-    values[3:] -= runs[1:-2]
-    rest = values[:, None] >> np.arange(0, 35, 5)
-    more = (rest < -16) | (rest > 15)
-    used = np.column_stack([np.ones(len(runs), bool), more[:, :-1]])
-    return bytes((48 + (rest & 31) + 32 * more)[used].astype(np.uint8)).decode()
+def _empty_rle(height: int, width: int) -> Rle:
+    return Rle.model_validate(coco.frPyObjects({"size": [height, width], "counts": [height * width]}, height, width))

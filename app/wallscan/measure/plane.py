@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from wallscan.arrays import Array
+from wallscan.schema.answer import Scale
 
 
 def project(homography: Array, points: Array) -> Array:
@@ -26,6 +27,12 @@ class WallPlane:
     def square_on(cls, mm_per_px: float, error: float = 0.0) -> "WallPlane":
         return cls(np.diag([mm_per_px, mm_per_px, 1.0]), error)
 
+    @classmethod
+    def of(cls, scale: Scale) -> "WallPlane":
+        return cls(
+            np.array(scale.homography), scale.uncertainty, scale.card_xy or (0, 0), scale.uncertainty_per_px or 0
+        )
+
     def to_mm(self, points: Array) -> Array:
         return project(self.homography, points)
 
@@ -39,6 +46,10 @@ class WallPlane:
     def mm_along(self, points: Array, directions: Array) -> Array:
         """Millimetres per pixel along unit ``directions``."""
         return np.hypot(*(self.to_mm(points + directions / 2) - self.to_mm(points - directions / 2)).T)  # type: ignore[no-any-return]
+
+    def mm_across(self, points: Array, directions: Array) -> Array:
+        """Millimetres per pixel of the width of a band that runs along unit ``directions``."""
+        return self.mm2_per_px(points) / self.mm_along(points, directions)
 
     def jacobian(self, point: Array) -> Array:
         """The 2x2 map from small steps at one point to millimetres."""

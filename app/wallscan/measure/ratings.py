@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import product
 from typing import assert_never
@@ -10,11 +10,36 @@ from typing import assert_never
 import numpy as np
 
 from wallscan.arrays import Array
-from wallscan.schema.answer import Rating, Region
-from wallscan.schema.options import BugholeRating, CrackRating
+from wallscan.measure.plane import WallPlane
+from wallscan.schema.answer import Rating, Region, Scale
+from wallscan.schema.options import BugholeRating, CrackRating, Options
 from wallscan.vocabulary import RatedBy
 
 AASHTO = "AASHTO element states"
+EXPOSURES = ("water-retaining", "seawater", "de-icing salts", "humid air or soil", "dry air", "none")
+
+
+def _span(classes: Sequence[str]) -> str:
+    return " or ".join(classes) if len(classes) < 3 else f"{classes[0]} to {classes[-1]}"
+
+
+def _at_least(classes: Sequence[str]) -> str:
+    return f"at least {_span(classes)}"
+
+
+def _exposures(classes: Sequence[str]) -> str:
+    """ACI 224R's classes are the harshest exposure that tolerates the width. Say what that allows and rules out."""
+    names = ("water-retaining structures", *EXPOSURES[1:])
+    mildest, worst, none = EXPOSURES.index(classes[0]), EXPOSURES.index(classes[-1]), len(EXPOSURES) - 1
+    if worst == 0:
+        return "acceptable for any exposure"
+    if mildest == none:
+        return "too wide for any exposure"
+    if mildest == 0 and worst == none:
+        return "too uncertain to rate; move closer or use a gauge"
+    allowed = "may be too wide for any exposure" if worst == none else f"acceptable for {names[worst]}"
+    ruled_out = f"too wide for {names[mildest - 1]}" if mildest else f"may be too wide for {names[worst - 1]}"
+    return f"{ruled_out}; {allowed}"
 
 
 @dataclass(frozen=True)
@@ -24,15 +49,14 @@ class RatingScale:
     name: str
     classes: tuple[str, ...]
     limits: tuple[float, ...]
-    wording: str = "{}"
+    wording: Callable[[Sequence[str]], str] = _span
 
     def index(self, value: float) -> int:
         return bisect_left(self.limits, value)
 
     def rate(self, mildest: int, worst: int, basis: str) -> Rating:
         classes = self.classes[mildest : worst + 1]
-        span = " or ".join(classes) if len(classes) < 3 else f"{classes[0]} to {classes[-1]}"
-        return Rating(scale=self.name, classes=list(classes), text=self.wording.format(span), basis=basis)
+        return Rating(scale=self.name, classes=list(classes), text=self.wording(classes), basis=basis)
 
 
 @dataclass(frozen=True)
@@ -45,15 +69,13 @@ class VoidScale:
     largest_mm: tuple[float, ...] = ()
 
 
+# BRE and AASHTO also rate by the number and spacing of cracks over a whole element, so a width gives a lower bound.
 CRACK_SCALES: dict[CrackRating, RatingScale] = {
-    "bre-251": RatingScale("BRE Digest 251", tuple("012345"), (0.1, 1, 5, 15, 25), "category {}"),
-    "aci-224r": RatingScale(
-        "ACI 224R",
-        ("water-retaining", "seawater", "de-icing salts", "humid air or soil", "dry air", "none"),
-        (0.10, 0.15, 0.18, 0.30, 0.41),
-        "harshest tolerable exposure: {}",
+    "bre-251": RatingScale(
+        "BRE Digest 251", tuple("012345"), (0.1, 1, 5, 15, 25), lambda classes: f"at least category {_span(classes)}"
     ),
-    "aashto": RatingScale(AASHTO, ("CS1", "CS2", "CS3"), (0.30, 1.27)),
+    "aci-224r": RatingScale("ACI 224R", EXPOSURES, (0.10, 0.15, 0.18, 0.30, 0.41), _exposures),
+    "aashto": RatingScale(AASHTO, ("CS1", "CS2", "CS3"), (0.30, 1.27), _at_least),
 }
 VOID_SCALES: dict[BugholeRating, VoidScale] = {
     "dbv": VoidScale(
@@ -69,42 +91,60 @@ VOID_SCALES: dict[BugholeRating, VoidScale] = {
     ),
 }
 # A photo shows neither a spall's depth nor a deposit's thickness, so these states are lower bounds.
-SPALL_SCALE = RatingScale(AASHTO, ("CS2", "CS3"), (152,), "at least {}")
+SPALL_SCALE = RatingScale(AASHTO, ("CS2", "CS3"), (152,), _at_least)
 EFFLORESCENCE_RATING = SPALL_SCALE.rate(0, 0, "a white deposit; build-up and rust are not judged")
 REBAR_RATING = SPALL_SCALE.rate(0, 0, "exposed reinforcement; loss of section is not judged")
 
 SPALL_ERROR, VOID_ERROR = 0.1, 0.07  # of a size across, 9 times in 10
-SMALLEST_VOID_PX = 8
+SMALLEST_VOID_PX = 8  # the least that `python -m benchmarks.measurement` checks
 WINDOW_SHIFTS = 4  # test areas are tried at this many places per side length
 
 
-def rate_finding(region: Region, rated_by: RatedBy, crack_scale: CrackRating) -> Rating | None:
+def rate_findings(regions: Sequence[Region], rated_by: RatedBy, options: Options) -> Rating | None:
+    """A rating that covers each of the regions, which have sizes in millimetres."""
     match rated_by:
         case RatedBy.WIDTH:
-            return rate_crack(region, crack_scale)
+            return rate_cracks(regions, options.crack_rating)
         case RatedBy.EXTENT:
-            return rate_spall(region)
+            return rate_spall(max(region.extent_mm or 0 for region in regions))
         case RatedBy.DEPOSIT:
             return EFFLORESCENCE_RATING
         case RatedBy.EXPOSED_STEEL:
             return REBAR_RATING
-        case RatedBy.VOID_SHARE | RatedBy.NOTHING:  # voids are rated as a surface, not one by one
+        case RatedBy.VOID_SHARE | RatedBy.NOTHING:  # voids are rated as a surface
             return None
     assert_never(rated_by)
 
 
-def rate_crack(crack: Region, name: CrackRating) -> Rating:
-    scale, width, doubt = CRACK_SCALES[name], crack.max_width_mm or 0, crack.max_width_uncertainty_mm or 0
-    if crack.width_under_mm:
-        return scale.rate(0, scale.index(crack.width_under_mm), f"width under {crack.width_under_mm:.2f} mm")
-    basis = f"greatest width {width:.2f} ± {doubt:.2f} mm"
-    return scale.rate(scale.index(width - doubt), scale.index(width + doubt), basis)
+def rate_cracks(cracks: Sequence[Region], name: CrackRating) -> Rating:
+    """The greatest width is at least each crack's lower bound, and at most the highest upper bound."""
+    scale, widest = CRACK_SCALES[name], max(cracks, key=lambda crack: crack.max_width_mm or 0)
+    lows, highs = zip(*map(_width_bounds, cracks), strict=True)
+    if widest.gauge_width_mm:
+        basis = f"width {widest.gauge_width_mm:.2f} mm by gauge"
+    elif widest.width_under_mm:
+        basis = f"width under {widest.width_under_mm:.2f} mm"
+    else:
+        basis = f"greatest width {widest.max_width_mm:.2f} ± {widest.max_width_uncertainty_mm:.2f} mm"
+    if scale.index(max(highs)) > scale.index(_width_bounds(widest)[1]):
+        basis += f"; a less certain crack may reach {max(highs):.2f} mm"
+    return scale.rate(scale.index(max(lows)), scale.index(max(highs)), basis)
 
 
-def rate_spall(spall: Region) -> Rating:
-    extent = spall.extent_mm or 0
-    mildest, worst = (SPALL_SCALE.index(extent * factor) for factor in (1 - SPALL_ERROR, 1 + SPALL_ERROR))
-    return SPALL_SCALE.rate(mildest, worst, f"{extent:.0f} mm across; depth is not judged")
+def _width_bounds(crack: Region) -> tuple[float, float]:
+    width, doubt = crack.max_width_mm or 0, crack.max_width_uncertainty_mm or 0
+    return (0, crack.width_under_mm) if crack.width_under_mm else (width - doubt, width + doubt)
+
+
+def rate_spall(extent_mm: float) -> Rating:
+    mildest, worst = (SPALL_SCALE.index(extent_mm * factor) for factor in (1 - SPALL_ERROR, 1 + SPALL_ERROR))
+    return SPALL_SCALE.rate(mildest, worst, f"{extent_mm:.0f} mm across; depth is not judged")
+
+
+def rate_surface(voids: Sequence[Region], scale: Scale, name: BugholeRating) -> Rating:
+    centres_mm = WallPlane.of(scale).to_mm(np.array([void.box_xyxy for void in voids]).reshape(-1, 2, 2).mean(1))
+    diameters_mm = np.array([void.diameter_mm for void in voids], float)
+    return rate_voids(diameters_mm, centres_mm, scale.wall_area_mm2, scale.mm_per_px, name)
 
 
 def rate_voids(
@@ -122,9 +162,9 @@ def rate_voids(
     where = f"the worst {side} x {side} mm"
     if wall_area_mm2 < side**2:
         where = f"the photo, which shows less than the {side} x {side} mm test area"
-    basis = (
-        f"voids of the sizes that count cover {shares[1]:.2f}% of {where}; largest diameter {diameters_mm.max():.1f} mm"
-    )
+    basis = f"voids of the sizes that count cover {shares[1]:.2f}% of {where}"
+    if scale.largest_mm:
+        basis += f"; the largest has the area of a {diameters_mm.max():.1f} mm circle"
     if (smallest_mm := SMALLEST_VOID_PX * mm_per_px) > scale.counted_mm[0]:
         basis += f"; voids under {smallest_mm:.1f} mm may be missed, so the true class may be worse"
     return scale.by_share.rate(min(classes), max(classes), basis)
@@ -135,16 +175,6 @@ def _worst_share(diameters_mm: Array, centres_mm: Array, wall_area_mm2: float, s
     areas_mm2 = np.pi / 4 * diameters_mm**2 * counted
     shares = [areas_mm2.sum() / wall_area_mm2]
     for shift in product(np.arange(WINDOW_SHIFTS) / WINDOW_SHIFTS, repeat=2):
-        squares = np.floor(centres_mm / scale.test_side_mm + shift) @ (1, 2**26)
+        squares = np.floor(centres_mm / scale.test_side_mm + shift) @ (1, 2**26)  # one number for each square
         shares.append(np.bincount(np.unique(squares, return_inverse=True)[1], areas_mm2).max() / scale.test_side_mm**2)
     return 100 * float(max(shares))
-
-
-def worst_rating(regions: Sequence[Region]) -> Rating | None:
-    """The rating of the region that may be the widest or the largest."""
-
-    def upper_size(region: Region) -> float:
-        width = (region.max_width_mm or 0) + (region.max_width_uncertainty_mm or 0)
-        return region.width_under_mm or region.extent_mm or width
-
-    return max(regions, key=upper_size).rating

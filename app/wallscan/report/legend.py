@@ -61,7 +61,7 @@ def _scale_bar(answer: Answer, zoom: float, longest_px: float) -> tuple[int, str
     decade = 10 ** math.floor(math.log10(longest_px * mm_per_px))
     bar_mm = decade * max((step for step in (2, 5) if step * decade <= longest_px * mm_per_px), default=1)
     text = f"{bar_mm / 1000:g} m" if bar_mm >= 1000 else f"{bar_mm:g} mm"
-    return round(bar_mm / mm_per_px), text + (" at card" if answer.scale.source == "marker" else "")
+    return round(bar_mm / mm_per_px), text + (" at card" if answer.scale.tilt_deg is not None else "")
 
 
 def _freest_corner(answer: Answer, zoom: float, extent: Array, canvas_size: Array) -> list[int]:

@@ -1,10 +1,14 @@
 """Findings in words and numbers, the same on every picture and page."""
 
+from typing import Literal
+
 from wallscan.schema.answer import Answer, DefectAnswer, Origin, Region, ScaleSource, Status
 from wallscan.vocabulary import TASK_DEFECTS, Defect, Geometry
 
 SHOWN_PER_DEFECT = 12
+NOTABLE_UNCERTAINTY = 0.02  # of a scale
 LIKELY = 0.5  # a condition is named from this probability
+NOT_MEASURED = "located, not measured"
 
 ORIGINS = {
     Origin.AUTOMATIC: "automatic",
@@ -22,9 +26,8 @@ SCALE_SOURCES = {
 
 def most_serious(found: DefectAnswer) -> list[Region]:
     """The findings that a picture and a page have room for: the widest cracks, the largest of the rest."""
-    return sorted(found.regions, key=lambda region: -(region.max_width_mm or region.max_width_px or 0))[
-        :SHOWN_PER_DEFECT
-    ]
+    widest_first = sorted(found.regions, key=lambda region: (-(region.max_width_mm or 0), -(region.max_width_px or 0)))
+    return widest_first[:SHOWN_PER_DEFECT]
 
 
 def summary(answer: Answer) -> str:
@@ -67,33 +70,41 @@ def area(mm2: float) -> str:
     return f"{mm2 / 100:,.0f} cm²" if mm2 >= 1000 else f"{mm2:.0f} mm²"
 
 
-def width(crack: Region, kind: str = "max") -> str:
-    """The ``max`` or ``mean`` width with its uncertainty, or the bound of a crack too fine to resolve."""
-    unit, digits = ("px", 1) if crack.max_width_mm is None else ("mm", 2)
-    if bound := getattr(crack, f"width_under_{unit}"):
-        return f"under {bound:.{digits}f} {unit}"
-    value, doubt = (getattr(crack, f"{kind}_width{part}_{unit}") for part in ("", "_uncertainty"))
-    return f"{value:.{digits}f} ± {doubt:.{digits}f} {unit}"
+def width(crack: Region, kind: Literal["max", "mean"] = "max") -> str:
+    """The width with its uncertainty, or the bound of a crack too fine to resolve."""
+    if crack.gauge_width_mm and kind == "max":
+        return f"{crack.gauge_width_mm:.2f} mm by gauge"
+    if kind == "max":
+        in_mm = crack.max_width_mm, crack.max_width_uncertainty_mm, crack.width_under_mm
+        in_px = crack.max_width_px, crack.max_width_uncertainty_px, crack.width_under_px
+    else:
+        in_mm = crack.mean_width_mm, crack.mean_width_uncertainty_mm, crack.width_under_mm
+        in_px = crack.mean_width_px, crack.mean_width_uncertainty_px, crack.width_under_px
+    (value, doubt, bound), unit, digits = (in_px, "px", 1) if in_mm[0] is None else (in_mm, "mm", 2)
+    return f"under {bound:.{digits}f} {unit}" if bound else f"{value:.{digits}f} ± {doubt:.{digits}f} {unit}"
 
 
 def size(region: Region) -> str:
     if region.centre_lines:
         return f"{length(region.length_mm, region.length_px)} long, {region.direction}"
     if region.extent_px is None:
-        return "not measured"
-    across = f"{length(region.extent_mm, region.extent_px)} across"
-    return across if region.area_mm2 is None else f"{across}, {area(region.area_mm2)}"
+        return NOT_MEASURED
+    return _across(region) if region.area_mm2 is None else f"{_across(region)}, {area(region.area_mm2)}"
 
 
 def quantity(defect: Defect, found: DefectAnswer) -> str:
+    """The totals, and the greatest finding in the words of its own row."""
     if defect.traits.geometry is Geometry.PLACE:
-        return "located, not measured"
+        return NOT_MEASURED
     if defect.traits.geometry is Geometry.LINE:
-        widest = max(found.regions, key=lambda crack: crack.max_width_mm or crack.max_width_px or 0)
-        return f"{length(found.length_mm, found.length_px)} long, greatest width {width(widest)}"
+        return f"{length(found.length_mm, found.length_px)} long, greatest width {width(most_serious(found)[0])}"
     covered = "" if found.area_mm2 is None else f"{area(found.area_mm2)}, "
-    largest = length(found.largest_diameter_mm, found.largest_diameter_px)
-    return f"{covered}{found.surface_share or 0:.2%} of the surface, largest diameter {largest}"
+    largest = max(found.regions, key=lambda patch: patch.extent_mm or patch.extent_px or 0)
+    return f"{covered}{found.surface_share or 0:.2%} of the surface, largest {_across(largest)}"
+
+
+def _across(patch: Region) -> str:
+    return f"{length(patch.extent_mm, patch.extent_px)} across"
 
 
 def scale(answer: Answer) -> str:
@@ -102,4 +113,5 @@ def scale(answer: Answer) -> str:
     tilt_deg = answer.scale.tilt_deg or 0  # a slight one is mostly noise
     source = SCALE_SOURCES.get(answer.scale.source, f"from {answer.scale.source}")
     source += f", seen {tilt_deg:.0f}° off square" if tilt_deg >= 10 else ""
-    return f"{answer.scale.mm_per_px:.3g} mm per pixel, {source}. {answer.scale_note or ''}".strip()
+    doubt = f" ± {answer.scale.uncertainty:.0%}" if answer.scale.uncertainty >= NOTABLE_UNCERTAINTY else ""
+    return f"{answer.scale.mm_per_px:.3g} mm per pixel{doubt}, {source}. {answer.scale_note or ''}".strip()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal, Self, TypeAlias
 
@@ -56,10 +57,17 @@ AnyDefect: TypeAlias = Annotated[Defect, BeforeValidator(Defect.read)]
 AnyLabel: TypeAlias = Annotated[Label, BeforeValidator(Label.read)]
 
 
+class Gps(BaseModel):
+    latitude: float = Field(description="Degrees north.")
+    longitude: float = Field(description="Degrees east.")
+
+
 class PhotoInfo(BaseModel):
     width: int
     height: int
     sha256: str
+    taken_at: datetime | None = Field(default=None, description="With `metadata=true`: by the camera's clock.")
+    gps: Gps | None = Field(default=None, description="With `metadata=true`: where the camera was.")
 
 
 class ModelRef(BaseModel):
@@ -90,6 +98,9 @@ class Scale(BaseModel):
     homography: list[list[float]] = Field(description="Takes pixel (x, y, 1) to mm on the wall, x right, y down.")
     wall_area_mm2: float = Field(description="Of the wall in the photo, less the card.")
     tilt_deg: float | None = Field(default=None, description="How far off square the marker is seen.")
+    uncertainty: float = Field(default=0, description="The scale's own, as a share. Widths' uncertainties include it.")
+    card_xy: Point | None = Field(default=None, description="The centre of the card that gave the perspective.")
+    uncertainty_per_px: float | None = Field(default=None, description="Added for each pixel away from `card_xy`.")
 
 
 class Rating(BaseModel):
@@ -165,7 +176,7 @@ class DefectAnswer(BaseModel):
     largest_diameter_px: float | None = None
     largest_diameter_mm: float | None = None
     size_distribution: list[SizeClass] | None = None
-    rating: Rating | None = Field(default=None, description="Of the worst region; for bugholes, of the surface.")
+    rating: Rating | None = Field(default=None, description="Covers every region; for bugholes, the surface.")
     mask_png: str | None = None
     mask_rle: Rle | None = None
 
@@ -203,7 +214,7 @@ class Answer(BaseModel):
     reference: str | None = None
     quality: Quality
     scale: Scale | None = None
-    scale_note: str | None = Field(default=None, description="Why there is no scale, or why a marker was not used.")
+    scale_note: str | None = Field(default=None, description="Why there is no scale, or how two scales differed.")
     smallest_crack_mm: float | None = Field(default=None, description="The finest crack that could have shown.")
     cards: list[list[Point]] | None = Field(default=None, description="Outlines of marker cards, which are not judged.")
     defects: dict[AnyDefect, DefectAnswer]

@@ -1,4 +1,7 @@
-"""Read the API's masks back into arrays, without OpenCV."""
+"""Read the API's masks back into arrays, without OpenCV.
+
+pycocotools writes the run lengths, but its reader raises a DeprecationWarning under NumPy 2 and gives no runs to check.
+"""
 
 import base64
 import io

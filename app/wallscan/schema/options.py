@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, model_validator
 
 CrackRating = Literal["bre-251", "aci-224r", "aashto"]
 BugholeRating = Literal["dbv", "aci-347"]
+MaskFormat = Literal["png", "rle"]
 
 _COORDINATE = r" *[0-9]{1,6}(\.[0-9]+)? *"
 MIN_SCALE_SPAN_PX = 10
@@ -14,7 +15,7 @@ MIN_SCALE_SPAN_PX = 10
 
 class Options(BaseModel, frozen=True, extra="forbid"):
     model: str | None = Field(default=None, description="`name` or `name:version`; by default the task's best.")
-    mask: Literal["png", "rle"] | None = Field(default=None, description="Add each defect's mask, as PNG or COCO RLE.")
+    mask: MaskFormat | None = Field(default=None, description="Add each defect's mask, as PNG or COCO RLE.")
     overlay: bool = Field(default=False, description="Add the photo with the findings drawn on it.")
     mm_per_px: float | None = Field(default=None, ge=1e-4, le=1e4, description="The scale of a square-on photo.")
     scale_points: str | None = Field(
@@ -23,9 +24,13 @@ class Options(BaseModel, frozen=True, extra="forbid"):
         description="`x1,y1,x2,y2`: two pixels of the upright photo that are `scale_distance_mm` apart on the wall.",
     )
     scale_distance_mm: float | None = Field(default=None, ge=0.1, le=1e6, description="Between the `scale_points`.")
+    distance_mm: float | None = Field(
+        default=None, ge=50, le=1e6, description="From the camera to the wall. It needs the focal length in EXIF."
+    )
     marker: bool = Field(default=True, description="Take the scale from a marker card in the photo.")
     crack_rating: CrackRating = Field(default="bre-251", description="The scale that cracks are rated on.")
     bughole_rating: BugholeRating = Field(default="dbv", description="The scale that bugholes are rated on.")
+    metadata: bool = Field(default=False, description="Add the photo's date and GPS position from EXIF.")
     reference: str | None = Field(default=None, max_length=200, description="Your own id, echoed in the answer.")
 
     @property

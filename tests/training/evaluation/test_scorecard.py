@@ -17,7 +17,7 @@ LIT = np.full((4, 4), 255, np.uint8)
 
 def card_of(*photos):
     """Each photo is (source, has bugholes, probability), flagged from a half up."""
-    card = Scorecard([Task.BUGHOLE])
+    card = Scorecard([Defect.BUGHOLE])
     for source, truth, probability in photos:
         seen = DefectEvidence(probability, LIT if probability >= 0.5 else None)
         card.add(Sample(Path(), source, "", {Defect.BUGHOLE: truth}), Evidence({Defect.BUGHOLE: seen}))
@@ -52,7 +52,7 @@ def test_a_void_counts_from_a_quarter_covered():
 
 
 def test_an_unusable_photo_is_not_counted_as_rightly_intact():
-    card = Scorecard([Task.CRACK_SPALL])
+    card = Scorecard(Task.CRACK_SPALL.defects)
     nothing = Evidence(dict.fromkeys(Defect, DefectEvidence(0)), dict.fromkeys(Task.CRACK_SPALL.labels, 0.2))
     card.add(Sample(Path(), "a", "", {Defect.CRACK: False}, Label.INTACT), nothing, usable=False)
     assert card.labels == {(Label.INTACT, Label.UNDETERMINED): 1}
@@ -75,7 +75,8 @@ def test_figures_equal_those_of_the_corpus_own_scorer(shared):
         card.add(sample, evidence)
         masks = {defect: found_mask(seen[defect], truth.mask.shape) for defect, truth in truths.items()}
         present = {defect: each.present for defect, each in seen.items()}
-        tally.add(row, outside["Answer"](present, masks, evidence.label(Task.CRACK_SPALL)))
+        counts = {defect: cv2.connectedComponents(np.uint8(mask))[0] - 1 for defect, mask in masks.items()}
+        tally.add(row, outside["Answer"](present, masks, evidence.label(Task.CRACK_SPALL), counts))
     ours = {name: value for name, value in card.figures().items() if "calibration" not in name}
-    assert ours == pytest.approx(tally.figures())
+    assert "crack.pieces" in ours and ours == pytest.approx(tally.figures())
     assert {"bughole.void_f1", "crack.line_f1", "label.accuracy"} <= ours.keys()

@@ -8,13 +8,12 @@ from wallscan.detectors.network.doubt import settled
 from wallscan.detectors.network.fusion import Fusion, Verdict
 from wallscan.detectors.network.heat import evidence_of
 from wallscan.detectors.network.holes import HOLES, covered, without_shadows
-from wallscan.detectors.network.labels import crack_spall_probabilities
 from wallscan.detectors.network.networks import CoarseView, Networks
 from wallscan.detectors.network.scan import NOTHING, SCANNED, scan
 from wallscan.detectors.network.views import OVERVIEW_SIDE_PX, overview, resized, side_px
 from wallscan.evidence import Evidence
 from wallscan.schema.manifest import Manifest
-from wallscan.vocabulary import TASK_DEFECTS, Defect, Task
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
 SCAN_FROM_SIDE_PX = 1.3 * OVERVIEW_SIDE_PX
 # Past about 25 megapixels a phone's lens resolves no more, so larger photos are scanned at that size.
@@ -51,11 +50,7 @@ class NetworkDetector:
 
 
 def evidence_from(verdicts: Mapping[Defect, Verdict]) -> Evidence:
-    found = {defect: evidence_of(verdict, defect) for defect, verdict in verdicts.items()}
-    if not found.keys() >= set(Task.CRACK_SPALL.defects):
-        return Evidence(found)
-    crack, spall = Task.CRACK_SPALL.defects
-    return Evidence(found, crack_spall_probabilities(found[crack], found[spall], (verdicts[crack], verdicts[spall])))
+    return Evidence({defect: evidence_of(verdict, defect) for defect, verdict in verdicts.items()})
 
 
 def load(manifest: Manifest, files: Mapping[str, bytes], threads: int) -> NetworkDetector:

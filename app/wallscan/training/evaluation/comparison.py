@@ -19,7 +19,7 @@ from wallscan.vocabulary import Defect, Label, Task
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
-LOWER_IS_BETTER = ("false_alarm", "calibration_error")
+IDEALS = {"false_alarm": 0, "calibration_error": 0}  # for every other figure it is 1
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,8 @@ def _figure_rows(entries: Sequence[Entry]) -> list[dict[str, Any]]:
     for name in sorted({name for each in figures for name in each}):
         values = [each.get(name) for each in figures]
         given = [value for value in values if value is not None]
-        best = (min if name.endswith(LOWER_IS_BETTER) else max)(given) if len(set(given)) > 1 else None
+        ideal = IDEALS.get(name.partition(".")[2], 1)
+        best = min((abs(value - ideal), value) for value in given)[1] if len(set(given)) > 1 else None
         sources = sorted({source for each in parts for source in each.get(name, {})})
         detail = {source: [each.get(name, {}).get(source) for each in parts] for source in sources}
         meaning = MEANINGS[name.partition(".")[2]]

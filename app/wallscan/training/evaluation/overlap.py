@@ -11,6 +11,7 @@ from wallscan.arrays import Mask
 # A centre line may stray this far: a few pixels, or this share of the diagonal past a megapixel.
 LINE_SLACK_PX, LINE_SLACK_OF_DIAGONAL = 4, 0.003
 VOID_COVER = 0.25
+PIECE_GAP_OF_DIAGONAL = 0.02  # parts of a true mask that lie closer than this are one piece
 
 
 class Share(NamedTuple):
@@ -40,3 +41,10 @@ def voids_covered(mask: Mask, by: Mask) -> Share:
     void_of_pixel = cv2.connectedComponents(mask.astype(np.uint8))[1][mask] - 1
     cover = np.bincount(void_of_pixel, weights=by[mask]) / np.bincount(void_of_pixel)
     return Share(int(np.count_nonzero(cover >= VOID_COVER)), cover.size)
+
+
+def findings_per_piece(found: Mask, truth: Mask) -> Share:
+    """The findings that a mask gives, out of the separate things that the true one shows."""
+    gaps_px = cv2.distanceTransform(np.logical_not(truth).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_5)
+    joined = gaps_px <= PIECE_GAP_OF_DIAGONAL / 2 * np.hypot(*truth.shape)
+    return Share(*(cv2.connectedComponents(mask.view(np.uint8))[0] - 1 for mask in (found, joined)))

@@ -14,8 +14,8 @@ from wallscan.arrays import Mask
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.measure.masks import enlarge, threshold
 from wallscan.training.datasets.dataset import Sample, Truth
-from wallscan.training.evaluation.overlap import Share, line_followed, shared_pixels, voids_covered
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.training.evaluation.overlap import Share, findings_per_piece, line_followed, shared_pixels, voids_covered
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Task
 
 MIN_PHOTOS = 5  # of a source, for it to count in a figure
 CALIBRATION_BINS = 10
@@ -26,6 +26,7 @@ SHAPES: dict[Defect, tuple[str, Callable[[Mask, Mask], Share]]] = {
     Defect.CRACK: ("line_f1", line_followed),
     Defect.BUGHOLE: ("void_f1", voids_covered),
 }
+COUNTED = (Defect.CRACK, Defect.SPALL)  # the masks of the others do not show what an inspector would count as one
 
 MEANINGS = {
     "found": "share of the photos with the defect that are flagged",
@@ -33,6 +34,7 @@ MEANINGS = {
     "iou": "pixel intersection over union",
     "line_f1": "F1 of centre lines within 4 px (more on large photos); width is ignored",
     "void_f1": "F1 of whole voids; one is matched when the other mask covers a quarter of it",
+    "pieces": "findings per crack or spall in the masks; 1 is right, and more means fragments or specks",
     "calibration_error": "expected calibration error of the photo's probability, in 10 bins, sources pooled",
     "accuracy": "mean recall of the five crack-spall labels, sources pooled",
 }
@@ -47,13 +49,14 @@ class Outcome:
     flagged: bool
     probability: float
     overlaps: dict[str, Share] = field(default_factory=dict)
+    pieces: Share | None = None
 
 
 class Scorecard:
     """Takes a model's evidence photo by photo, and keeps only the counts."""
 
-    def __init__(self, tasks: Collection[Task] = tuple(Task), min_photos: int = MIN_PHOTOS) -> None:
-        self.outcomes: dict[Defect, list[Outcome]] = {defect: [] for task in tasks for defect in task.defects}
+    def __init__(self, defects: Collection[Defect] = TASK_DEFECTS, min_photos: int = MIN_PHOTOS) -> None:
+        self.outcomes: dict[Defect, list[Outcome]] = {defect: [] for defect in defects}
         self.labels: Counter[tuple[Label, Label]] = Counter()  # true, answered
         self._min_photos = min_photos
 
@@ -66,9 +69,13 @@ class Scorecard:
             return
         truths = sample.truths() if sample.masked & self.outcomes.keys() else {}
         for defect, outcomes in self.outcomes.items():
-            seen = evidence.defects[defect]
-            overlaps = _overlaps(defect, seen, truths[defect]) if defect in truths else {}
-            outcomes.append(Outcome(sample, sample.present.get(defect), seen.present, seen.probability, overlaps))
+            seen, present = evidence.defects[defect], sample.present.get(defect)
+            overlaps, pieces = {}, None
+            if truth := truths.get(defect):
+                found = found_mask(seen, truth.mask.shape)
+                overlaps = _overlaps(defect, found, truth)
+                pieces = findings_per_piece(found, truth.mask) if present and defect in COUNTED else None
+            outcomes.append(Outcome(sample, present, seen.present, seen.probability, overlaps, pieces))
         if sample.label and Defect.CRACK in self.outcomes and evidence.crack_spall:
             answered = evidence.label(Task.CRACK_SPALL)
             self.labels[sample.label, answered if usable or answered.defect else Label.UNDETERMINED] += 1
@@ -99,6 +106,8 @@ class Scorecard:
         figures["found"] = fmean(damaged)
         if overlaps := [outcome.overlaps for outcome in outcomes if outcome.overlaps]:
             figures |= mask_figures(defect, overlaps)
+        if pieces := [outcome.pieces for outcome in outcomes if outcome.pieces]:
+            figures["pieces"] = _pooled(pieces)
         return figures
 
 
@@ -133,8 +142,8 @@ def found_mask(seen: DefectEvidence, shape: tuple[int, ...]) -> Mask:
     return threshold(enlarge(seen.heat, shape[0], shape[1])) > 0
 
 
-def _overlaps(defect: Defect, seen: DefectEvidence, truth: Truth) -> dict[str, Share]:
-    found, true = found_mask(seen, truth.mask.shape) & truth.known, truth.mask & truth.known
+def _overlaps(defect: Defect, found: Mask, truth: Truth) -> dict[str, Share]:
+    found, true = found & truth.known, truth.mask & truth.known
     overlaps = {"iou": shared_pixels(found, true)}
     if defect in SHAPES:
         matched = SHAPES[defect][1]

@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 
-from wallscan.measure.quality import assess_quality
+from wallscan.inspector import examine
+from wallscan.photo import Photo
 from wallscan.registry import Model
+from wallscan.schema.options import Options
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.evaluation.scorecard import MIN_PHOTOS, Scorecard
 from wallscan.training.progress import progress
@@ -13,11 +15,11 @@ def score(models: Sequence[Model], samples: Sequence[Sample]) -> list[Scorecard]
     """One scorecard per model. Each photo is decoded once."""
     # A source too small to vote is left out, unless there is no other.
     min_photos = MIN_PHOTOS if len({sample.source for sample in samples}) > 1 else 1
-    cards = [Scorecard(model.manifest.tasks, min_photos) for model in models]
+    cards = [Scorecard(model.manifest.defects, min_photos) for model in models]
     for sample in progress([each for each in samples if any(card.concerns(each) for card in cards)], "Scoring"):
-        rgb = sample.rgb()
-        usable = sample.label is None or assess_quality(rgb).usable  # only the label depends on it
+        photo = Photo(sample.rgb(), sha256="")
         for model, card in zip(models, cards, strict=True):
             if card.concerns(sample):
-                card.add(sample, model.detector.detect(rgb, list(card.outcomes)), usable)
+                answer, (evidence,) = examine(photo, dict.fromkeys(card.outcomes, model), Options(marker=False))
+                card.add(sample, evidence, answer.quality.usable)
     return cards

@@ -9,7 +9,7 @@ from wallscan.arrays import Array, ByteImage
 
 
 @dataclass(frozen=True)
-class Shape:
+class Piece:
     """One piece. Rings are ``(points, 1, 2)`` pixel positions."""
 
     outline: Array
@@ -19,7 +19,7 @@ class Shape:
     probability: float
 
 
-def trace_shapes(mask: ByteImage, heat: ByteImage) -> list[Shape]:
+def trace_pieces(mask: ByteImage, heat: ByteImage) -> list[Piece]:
     """Every 8-connected piece of ``mask``, largest first. ``heat`` has the mask's size."""
     rings, hierarchy = cv2.findContours(mask, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
     holes: dict[int, list[Array]] = {}
@@ -28,13 +28,13 @@ def trace_shapes(mask: ByteImage, heat: ByteImage) -> list[Shape]:
             holes[index] = []
         else:
             holes[parent].append(rings[index])
-    shapes = [_shape(rings[index], inner, heat) for index, inner in holes.items()]
-    return sorted(shapes, key=lambda shape: (-shape.area_px, shape.box_xyxy))
+    pieces = [_piece(rings[index], inner, heat) for index, inner in holes.items()]
+    return sorted(pieces, key=lambda piece: (-piece.area_px, piece.box_xyxy))
 
 
-def _shape(outline: Array, holes: list[Array], heat: ByteImage) -> Shape:
+def _piece(outline: Array, holes: list[Array], heat: ByteImage) -> Piece:
     x, y, width, height = cv2.boundingRect(outline)
     patch = np.zeros((height, width), np.uint8)
     cv2.fillPoly(patch, [outline, *holes], 255, offset=(-x, -y))
     probability = cv2.mean(heat[y : y + height, x : x + width], patch)[0] / 255
-    return Shape(outline, holes, (x, y, x + width, y + height), cv2.countNonZero(patch), probability)
+    return Piece(outline, holes, (x, y, x + width, y + height), cv2.countNonZero(patch), probability)

@@ -20,6 +20,10 @@ def test_the_documented_recipe_gives_stable_rated_work_orders():
             for rgb in (wall(4), wall(4), wall(), wall() // 12)
         )
     [((asset, _), order)] = first.items()
-    assert (asset, order["action"], order["rating"]) == ("pier-4", "assess crack", "BRE Digest 251: category 2")
+    assert (asset, order["action"], order["rating"]) == (
+        "pier-4",
+        "assess crack",
+        "BRE Digest 251: at least category 2",
+    )
     assert again == first and sound == {}
     assert [order["action"] for order in dark.values()] == ["retake photo"]

@@ -1,13 +1,12 @@
-import csv
-import io
 import json
+import re
 
 import pytest
 from fastapi.testclient import TestClient
-from PIL import Image
 from wallscan.api.app import create_app
 from wallscan.settings import Settings
 
+from tests.reports import rows_of, text_of
 from tests.walls import damaged_wall
 
 WALL = damaged_wall(320, 240)
@@ -29,6 +28,7 @@ def files(*names):
     [
         ("pdf", "application/pdf", b"%PDF"),
         ("csv", "text/csv", b"max_width_mm"),
+        ("quantities", "text/csv", b"0.3 to 1 mm"),
         ("coco", "application/json", b'"annotations"'),
         ("geojson", "application/geo+json", b"FeatureCollection"),
         ("dxf", "image/vnd.dxf", b"LWPOLYLINE"),
@@ -45,7 +45,7 @@ def test_each_photo_can_have_its_own_scale_and_its_ids_are_those_of_inspect(api)
     response = api.post(
         "/v1/report?format=csv&mm_per_px=0.2", files=files("北.jpg", "b.jpg"), data={"photo_options": own}
     )
-    rows = [row for row in csv.DictReader(io.StringIO(response.content.decode("utf-8-sig"))) if row["number"] == "C1"]
+    rows = [row for row in rows_of(response.content) if row["number"] == "C1"]
     assert [(row["file"], row["reference"]) for row in rows] == [("北.jpg", ""), ("b.jpg", "pier-4")]
     assert float(rows[1]["length_mm"]) == pytest.approx(2 * float(rows[0]["length_mm"]), rel=1e-3)
     assert rows[0]["id"] == api.post("/v1/inspect", content=PHOTO).json()["defects"]["crack"]["regions"][0]["id"]
@@ -54,11 +54,12 @@ def test_each_photo_can_have_its_own_scale_and_its_ids_are_those_of_inspect(api)
 @pytest.mark.parametrize(
     ("query", "request_parts", "status", "cause"),
     [
-        ("", {"files": [*files("a.jpg"), ("file", ("notes.txt", b"words"))]}, 415, "notes.txt: "),
+        ("", {"files": [("file", ("notes.txt", b"words"))]}, 415, "notes.txt: "),
         ("", {"files": files(*["a.jpg"] * 51)}, 422, "takes 50"),
         ("", {"files": files("a.jpg"), "data": {"photo_options": "[{}, {}]"}}, 422, "2 entries for 1"),
         ("", {"files": files("a.jpg"), "data": {"photo_options": '[{"mm_per_pix": 1}]'}}, 422, "0.mm_per_pix"),
         ("", {"files": files("a.jpg"), "data": {"photo_options": "{"}}, 422, "photo_options"),
+        ("", {"files": files("a.jpg"), "data": {"title_page": '{"clint": "x"}'}}, 422, "title_page.clint"),
         ("format=dxf", {"content": PHOTO}, 422, "no scale"),
         ("format=doc", {"content": PHOTO}, 422, "format"),
         ("titel=a", {"content": PHOTO}, 422, "titel"),
@@ -70,15 +71,61 @@ def test_a_refusal_names_its_cause(api, query, request_parts, status, cause):
     assert response.status_code == status and cause in response.json()["detail"]
 
 
-def test_the_marker_card_comes_on_either_paper(api):
-    a4, letter = (api.get("/v1/marker.pdf", params=params).content for params in ({}, {"paper": "letter"}))
-    assert a4.startswith(b"%PDF") and letter.startswith(b"%PDF") and a4 != letter
-    assert api.get("/v1/marker.pdf?paper=a0").status_code == 422
+@pytest.mark.parametrize("kind", ["pdf", "csv", "coco", "geojson", "dxf"])
+def test_a_cut_off_photo_is_listed_as_failed_and_the_rest_go_on(api, kind):
+    sent = [("file", ("a.jpg", PHOTO[:2000])), *files("a.jpg")]
+    response = api.post("/v1/report", params={"format": kind, "mm_per_px": 0.2}, files=sent)
+    text = text_of(response.content) if kind == "pdf" else response.text
+    assert response.headers["x-photos-missing"] == "1" and "cut off" in text and "a (2).jpg" in text and "C1" in text
 
 
-def test_a_preview_is_upright_and_carries_no_metadata(api):
-    exif, webp = Image.Exif(), io.BytesIO()
-    exif[0x0112], exif[0x010F] = 6, "maker"
-    Image.open(io.BytesIO(PHOTO)).save(webp, "WEBP", exif=exif)
-    preview = Image.open(io.BytesIO(api.post("/v1/preview", content=webp.getvalue()).content))
-    assert (preview.format, preview.size, dict(preview.getexif())) == ("JPEG", (240, 320), {})
+@pytest.mark.parametrize("count", [1, 2])
+def test_a_list_may_come_as_one_part_for_each_item(api, count):
+    own = [("photo_options", (None, json.dumps({"element": f"Pier {number}"}))) for number in range(count)]
+    response = api.post("/v1/report?format=csv", files=files("a.jpg") * count + own)
+    assert {row["element"] for row in rows_of(response.content)} == {f"Pier {number}" for number in range(count)}
+
+
+def test_openapi_types_the_batch_its_options_and_the_replies(api):
+    document = api.get("/openapi.json").json()
+    call, models = document["paths"]["/v1/report"]["post"], document["components"]["schemas"]
+    fields = call["requestBody"]["content"]["multipart/form-data"]["schema"]["properties"]
+    own = models[fields["photo_options"]["items"]["$ref"].rpartition("/")[2]]
+    assert fields["file"]["type"] == "array" and {"mm_per_px", "element"} < own["properties"].keys()
+    assert all(reply["schema"]["format"] == "binary" for reply in call["responses"]["200"]["content"].values())
+    assert set(re.findall(r'"\$ref": "(.*?)"', json.dumps(document))) <= {f"#/components/schemas/{m}" for m in models}
+
+
+@pytest.fixture
+def stored(api):
+    answer = api.post("/v1/inspect?mm_per_px=0.2", content=PHOTO).json()
+    detector = api.app.state.service.registry.models[0].detector
+    calls = detector.calls
+
+    def report(kind, results, **parts):
+        results = [{"file": "a.jpg", "answer": answer} | each for each in results]
+        fields = [(name, (None, json.dumps(value))) for name, value in {"results": results, **parts}.items()]
+        response = api.post(f"/v1/report/stored?format={kind}", files=fields + files("any name") * (kind == "pdf"))
+        assert detector.calls == calls
+        return response
+
+    report.answer = answer
+    return report
+
+
+def test_stored_answers_give_the_same_table_with_no_photo_and_no_model(api, stored):
+    again = stored("csv", [{}]).content
+    assert again == api.post("/v1/report?format=csv&mm_per_px=0.2", files=files("a.jpg")).content
+
+
+def test_a_stored_report_has_the_pictures_the_title_page_and_the_photos_left_out(stored):
+    results = [{"element": "Pier 4"}, {"file": "b.jpg", "answer": None, "error": "The upload failed."}]
+    pdf = stored("pdf", results, title_page={"client": "Harbour Ltd", "date": "2027-03-04"}).content
+    assert b"/DCTDecode" in pdf
+    assert all(part in text_of(pdf) for part in ("Pier 4", "Harbour Ltd", "4 March 2027", "b.jpg The upload failed."))
+
+
+@pytest.mark.parametrize(("results", "cause"), [([], "No answers"), ([{"answer": {}}], "results.0.answer.photo")])
+def test_bad_stored_answers_are_refused(stored, results, cause):
+    response = stored("csv", results)
+    assert response.status_code == 422 and cause in response.json()["detail"]

@@ -1,9 +1,14 @@
+import base64
+import json
+
 import pypdfium2
 import pytest
 from typer.testing import CliRunner
 from wallscan.cli.main import app
+from wallscan.errors import WallscanError
 from wallscan.settings import Settings
 
+from tests.reports import rows_of, text_of
 from tests.walls import damaged_wall
 
 WALL = damaged_wall(320, 240)
@@ -19,6 +24,10 @@ def photos(tmp_path, monkeypatch):
     return tmp_path / "day"
 
 
+def run(command):
+    return CliRunner().invoke(app, command.split(), catch_exceptions=False)
+
+
 def test_one_run_writes_several_formats_and_keeps_namesakes_apart(photos):
     result = CliRunner().invoke(app, ["report", "day", "--mm-per-px", "0.2", "-o", "out/a.PDF", "-o", "out/a.csv"])
     table = (photos.parent / "out" / "a.csv").read_text(encoding="utf-8-sig")
@@ -29,9 +38,72 @@ def test_one_run_writes_several_formats_and_keeps_namesakes_apart(photos):
 def test_a_bad_file_is_listed_and_the_rest_are_reported(photos):
     (photos / "empty.jpg").touch()
     result = CliRunner().invoke(app, ["report", "day"])
-    pages = pypdfium2.PdfDocument((photos.parent / "report.pdf").read_bytes())
+    text = text_of((photos.parent / "report.pdf").read_bytes())
     assert result.exit_code == 1 and "empty.jpg: not judged" in result.stderr
-    assert all(name in pages[0].get_textpage().get_text_range() for name in ("empty.jpg", "north/1.jpg"))
+    assert all(part in text for part in ("empty.jpg The file is empty", "north 1 photo: 1 with defects"))
+
+
+def test_the_csv_has_every_file_once(photos):
+    (photos / ".empty.jpg").touch()
+    result = run("report day/north day/north/../north/1.jpg day/.empty.jpg -o r.csv")
+    rows = rows_of((photos.parent / "r.csv").read_bytes())
+    assert result.exit_code == 1
+    assert [(row["file"], row["defect"]) for row in rows if row["number"] in ("", "C1")] == [
+        (".empty.jpg", "failed"),
+        ("north/1.jpg", "crack"),
+    ]
+
+
+@pytest.mark.parametrize("name", ["r.json", "r.csv", "r.geojson", "r.dxf"])
+def test_a_file_that_people_edit_is_replaced_only_when_asked(photos, name):
+    (photos.parent / name).write_text("my corrections")
+    refused = run(f"report day --mm-per-px 0.2 -o {name}")
+    assert "--overwrite" in refused.stderr and (photos.parent / name).read_text() == "my corrections"
+    assert run(f"report day --mm-per-px 0.2 -o {name} --overwrite").exit_code == 0
+    assert b"north/1.jpg" in (photos.parent / name).read_bytes()
+
+
+def test_a_format_that_cannot_be_written_does_not_cost_the_others(photos):
+    result = run("report day -o z.dxf -o z.pdf")
+    assert result.exit_code == 1 and "z.dxf was not written" in result.stderr
+    assert [path.name for path in photos.parent.glob("z.*")] == ["z.pdf"]
+    (photos / "photos.csv").write_text("file,mm_per_px\nnorth/1.jpg,0.2\n")
+    result = run("report day -o z.dxf")
+    assert result.exit_code == 1 and "south/1.jpg has no scale" in result.stderr and (photos.parent / "z.dxf").exists()
+
+
+def test_a_survey_is_reported_again_with_no_model_and_keeps_its_title_page(photos, monkeypatch):
+    assert run("survey day --out out --mm-per-px 0.2 --client Harbour").exit_code == 0
+    monkeypatch.delattr(Settings, "load_registry")
+    assert run("report out --conclusion Repair").exit_code == run("report out -o a.pdf --site Dock").exit_code == 0
+    own, other = (text_of((photos.parent / name).read_bytes()) for name in ("out/report.pdf", "a.pdf"))
+    assert "Harbour" in own and "Repair" in own and "Dock" not in own and "Harbour Site Dock" in other
+    with pytest.raises(WallscanError, match="--mm-per-px does not apply"):
+        run("report out --mm-per-px 0.3")
+
+
+def test_an_inspection_saved_by_the_page_is_reported_and_unpacked(photos, monkeypatch):
+    content = (photos / "north" / "1.jpg").read_bytes()
+    photo = {
+        "answer": WALL.inspector().inspect(content).model_dump(mode="json"),
+        "photo_base64": base64.b64encode(content).decode(),
+    }
+    lines = [
+        {"format": "wallscan-inspection", "format_version": 1, "title_page": {"site": "Mill Lane"}},
+        {"file": "../a.jpg", "element": "Pier", "note": "Wet", **photo},
+        {"file": "../A.jpg", "error": "It timed out."},
+    ]
+    saved = "\n".join(map(json.dumps, lines))
+    monkeypatch.delattr(Settings, "load_registry")
+    (photos.parent / "site.wallscan").write_text(saved[:-9])
+    with pytest.raises(WallscanError, match="cut off"):
+        run("survey site.wallscan --out out")
+    (photos.parent / "site.wallscan").write_text(saved)
+    assert run("report site.wallscan").exit_code == run("survey site.wallscan --out out").exit_code == 1
+    for name in ("report.pdf", "out/report.pdf"):
+        pdf = (photos.parent / name).read_bytes()
+        assert b"/DCTDecode" in pdf and all(part in text_of(pdf) for part in ("Mill Lane", "Pier", "Wet", "timed out"))
+    assert [path.read_bytes() for path in (photos.parent / "out" / "photos").iterdir()] == [content]
 
 
 @pytest.mark.parametrize("command", [["report", "day"], ["marker"]])

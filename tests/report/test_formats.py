@@ -1,93 +1,64 @@
-import csv
 import io
 import json
 
 import ezdxf
 import numpy as np
-import pypdfium2
 import pytest
 from pycocotools.coco import COCO
 from wallscan.errors import BadOptionError
-from wallscan.photo import Photo
-from wallscan.report.formats import start_report
-from wallscan.report.pdf import LISTED_PHOTOS, PdfReport
-from wallscan.schema.answer import Inspection
-from wallscan.schema.options import Options
-from wallscan.vocabulary import TASK_DEFECTS, Defect
+from wallscan.report.formats import FILE_TYPES, format_of_name, start_report
+from wallscan.vocabulary import TASK_DEFECTS
 
-from tests.walls import Wall, damaged_wall, inspector_of
-
-WALL = damaged_wall()
-WALL.masks[Defect.SPALL][105:135, 465:495] = 0
-RGB = WALL.rgb()
-FRESH = WALL.inspector().inspect(Photo(RGB, "0" * 64), Options(mm_per_px=0.2, reference="@cmd"))
-ANSWER = Inspection.model_validate_json(FRESH.model_dump_json(exclude_none=True))  # as a survey stores it
-CRACK = ANSWER.defects[Defect.CRACK].regions[0]
-UNSEEN = inspector_of({}).inspect(Photo(RGB // 12, ""))
+from tests.reports import ANSWER, CRACK, RGB, SITE, UNSCALED, UNSEEN, WALL, report_of, rows_of, text_of, written
 
 
-def written(kind, names=("wall.jpg",), answer=ANSWER, **title):
-    report = start_report(kind, **title)
-    for name in names:
-        report.add(name, answer, RGB)
-    return report.finish()
+@pytest.mark.parametrize("kind", sorted(FILE_TYPES.keys() - {"quantities"}))
+def test_every_format_names_every_photo_and_tells_namesakes_apart(kind):
+    report = start_report(kind)
+    report.add("image.jpg", ANSWER, RGB)
+    report.add("image.jpg", UNSEEN)
+    report.add_failure("image.jpg", "It is cut off.")
+    text = text_of(report.finish()) if kind == "pdf" else report.finish().decode()
+    assert all(part in text for part in ("image.jpg", "image (2).jpg", "image (3).jpg", "too dark", "It is cut off."))
 
 
-def text_of(pdf):
-    return " ".join(" ".join(page.get_textpage().get_text_range() for page in pypdfium2.PdfDocument(pdf)).split())
-
-
-def test_the_pdf_has_the_findings_their_ratings_the_model_and_the_limits():
-    pdf = written("pdf")
-    text = text_of(pdf)
-    for expected in ("wall.jpg", "C1", "B3", CRACK.id, "category 1", "BRE Digest 251", "truth 1.0.0", "Signature"):
-        assert expected in text
-    assert f"{CRACK.max_width_mm:.2f} ± {CRACK.max_width_uncertainty_mm:.2f} mm" in text
-    assert pdf.count(b"/DCTDecode") == 1 + 6  # the overlay, and a close-up of each finding
-
-
-@pytest.mark.parametrize("word", ["Стена", "擁壁", "옹벽", "جدار", "קיר", "दीवार", "দেয়াল", "กำแพง", "ግድግዳ", "கசவர"])
-def test_any_script_is_drawn_with_glyphs_of_its_own(word):
-    def title_ink(title):
-        return np.array(pypdfium2.PdfDocument(PdfReport(title).finish())[0].render().to_pil().convert("L"))[:90] < 128
-
-    # Letters that a font lacks all look alike, so the word would look the same backwards.
-    assert title_ink(word).any() and (title_ink(word) != title_ink(word[::-1])).any()
-
-
-def test_users_text_is_not_read_as_markup():
-    name = '#panic("x") *a* $b$ <c> \\'
-    assert text_of(written("pdf", [name, "\udcff.jpg"], title=name)).count(name) == 3
-
-
-def test_the_pdf_never_calls_an_unseen_wall_sound():
-    text = text_of(written("pdf", answer=UNSEEN))
-    assert "Undetermined: photo too dark" in text and "0 with none found" in text and "No defects" not in text
-
-
-def test_a_long_survey_is_counted_whole_and_lists_its_worst_first():
-    report, sound = PdfReport(), inspector_of({}).inspect(Photo(Wall().rgb(), ""))
-    for index in range(LISTED_PHOTOS + 50):
-        report.add(f"sound-{index}.jpg", sound)
-    report.add("worst.jpg", ANSWER)
-    report.add_failure("empty.jpg", "The file is empty.")
-    text = text_of(report.finish())
-    assert text.index("worst.jpg") < text.index("sound-0.jpg")
-    assert all(part in text for part in ("252 photos", "250 with none found", "51 more photos", "The file is empty."))
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [("a.CSV", "csv"), ("quantities.csv", "quantities"), ("a.quantities.csv", "quantities"), ("a.jpg", None)],
+)
+def test_a_files_ending_sets_its_format(name, kind):
+    assert format_of_name(name) == kind
 
 
 def test_the_csv_has_a_row_a_finding_and_no_formula():
     content = written("csv", ['=SUM(1),"壁"\n.jpg'])
-    rows = list(csv.DictReader(io.StringIO(content.decode("utf-8-sig"), newline="")))
+    rows = rows_of(content)
     assert content.startswith(b"\xef\xbb\xbf")
     assert [row["number"] for row in rows] == ["C1", "S1", "B1", "B2", "B3", "E1"]
     assert (rows[0]["file"], rows[0]["reference"]) == ('\'=SUM(1),"壁"\n.jpg', "'@cmd")
-    assert (rows[0]["id"], float(rows[0]["max_width_mm"])) == (CRACK.id, CRACK.max_width_mm)
+    assert (rows[0]["id"], float(rows[0]["max_width_mm"]), rows[0]["origin"]) == (
+        CRACK.id,
+        CRACK.max_width_mm,
+        "automatic",
+    )
 
 
-def test_the_csv_says_so_when_a_photo_could_not_be_judged():
-    (row,) = csv.DictReader(io.StringIO(written("csv", answer=UNSEEN).decode("utf-8-sig")))
-    assert row["defect"] == "undetermined" and "dark" in row["photo_note"]
+def test_the_csv_has_a_row_for_each_photo_with_no_finding():
+    rows = {row["file"]: row for row in rows_of(report_of("csv", SITE))}
+    assert [(rows[name]["status"], rows[name]["defect"]) for name in ("sound.jpg", "dark.jpg", "cut.jpg")] == [
+        (status, status) for status in ("intact", "undetermined", "failed")
+    ]
+    assert "dark" in rows["dark.jpg"]["photo_note"] and "cut off" in rows["cut.jpg"]["photo_note"]
+
+
+def test_coco_offers_no_unseen_wall_as_a_sound_one():
+    coco = json.loads(report_of("coco", SITE))
+    assert {image["file_name"] for image in coco["images"]} == {"a.jpg", "b.jpg", "far.jpg", "sound.jpg"}
+    assert [category["name"] for category in coco["categories"]] == list(TASK_DEFECTS)
+    assert [(each["file_name"], each["status"]) for each in coco["not_inspected"]] == [
+        ("dark.jpg", "undetermined"),
+        ("cut.jpg", "failed"),
+    ]
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning:pycocotools")
@@ -123,6 +94,16 @@ def test_the_dxf_passes_the_auditor_and_is_in_millimetres_with_y_up():
     assert second[:, 0].min() > 640 * 0.2
 
 
-def test_a_dxf_needs_a_scale():
+def test_a_dxf_draws_the_photos_that_have_a_scale_and_names_the_others():
+    report = start_report("dxf")
+    report.add("near.jpg", ANSWER)
+    report.add("far.jpg", UNSCALED)
+    space = ezdxf.read(io.StringIO(report.finish().decode())).modelspace()
+    (note,) = space.query("TEXT[layer=='NOT_DRAWN']")
+    assert note.dxf.text.startswith("far.jpg: no scale. 1 crack") and len(space.query("*[layer=='CRACK']")) == 1
+    assert len(report.omitted) == 1
+
+
+def test_a_dxf_with_no_scale_at_all_is_refused():
     with pytest.raises(BadOptionError, match="no scale"):
-        written("dxf", answer=UNSEEN)
+        written("dxf", answer=UNSCALED)

@@ -1,4 +1,4 @@
-import csv
+import base64
 import json
 import os
 import signal
@@ -6,43 +6,22 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from wallscan import Options
+from wallscan import Inspector, Options
 from wallscan.errors import SurveyError, UnknownModelError
+from wallscan.limits.sizes import Limits
 from wallscan.settings import Settings
+from wallscan.survey.claim import claim
 from wallscan.survey.run import run_survey
-from wallscan.survey.store import open_store
+from wallscan.survey.store import Survey
 from wallscan.survey.workers import LocalWorkers, open_workers
+from wallscan.survey.write_up import write_up
 
 from tests import stand_ins
 from tests.servers import WALLSCAN, wait_until
 from tests.stand_ins import encode, wall
+from tests.surveys import save, summary, survey, table
 
 pytestmark = pytest.mark.usefixtures("plain_model")
-
-
-@pytest.fixture
-def photos(tmp_path):
-    return tmp_path / "photos"
-
-
-@pytest.fixture
-def out(tmp_path):
-    return tmp_path / "out"
-
-
-def save(folder, files):
-    for name, content in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_bytes(content if isinstance(content, bytes) else encode(content))
-
-
-def survey(photos, out, report_photos=0, **options):
-    return run_survey(photos, out, LocalWorkers(Settings(cpus=2)), Options(**options), report_photos)
-
-
-def summary(out):
-    with (out / "summary.csv").open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def results(out):
@@ -69,8 +48,10 @@ def test_the_report_counts_every_photo_and_shows_the_worst(photos, out, program)
     save(photos, {"wide.png": wall(8), "fine.png": wall(2), "dark.png": wall() // 12, "empty.jpg": b""})
     survey(photos, out, report_photos=1)
     text = subprocess.check_output([program("pdftotext"), out / "report.pdf", "-"], text=True)
-    assert text.count("wide.png") > text.count("fine.png") == 1
-    assert "Undetermined" in text and "The file is empty" in text and "No defects found" not in text
+    assert text.index("Photo, not shown") < text.rindex("fine.png") and text.rindex("wide.png") < text.index(
+        "not shown"
+    )
+    assert "too dark" in text and "The file is empty" in text and "No defects found" not in text
 
 
 def test_odd_names_links_and_pipes_neither_stop_it_nor_become_formulas(photos, out):
@@ -97,9 +78,68 @@ def test_only_what_changed_is_judged_again(photos, out, monkeypatch):
     assert len(list((out / "overlays").iterdir())) == 3
 
     assert [survey(photos, out, mm_per_px=0.5).reused for _ in range(2)] == [0, 3]
-    assert not list((out / "overlays").iterdir())
     monkeypatch.setattr(Settings, "load_registry", lambda _: stand_ins.registry(version="1.0.1"))
     assert survey(photos, out, mm_per_px=0.5).reused == 0
+
+
+def test_overlays_are_neither_lost_nor_left_out_of_date_and_cost_no_new_inspection(photos, out):
+    save(photos, {"same.png": wall(4), "changed.png": wall(4)})
+    survey(photos, out)
+    assert survey(photos, out, overlay=True).reused == 2
+    before = {path.name: path.read_bytes() for path in (out / "overlays").iterdir()}
+    save(photos, {"changed.png": wall(12)})
+    assert survey(photos, out).reused == 1
+    unchanged = {path.name: path.read_bytes() == before[path.name] for path in (out / "overlays").iterdir()}
+    assert unchanged == {"same.png.jpg": True, "changed.png.jpg": False}
+
+
+def test_overlays_among_the_photos_are_not_inspected(photos, out):
+    answer = Inspector(stand_ins.registry()).inspect(encode(wall(4)), Options(overlay=True))
+    save(photos, {"a.png": wall(4), "marked.jpg": base64.b64decode(answer.overlay_jpeg), "a.png.overlay.jpg": wall()})
+    assert survey(photos, out).statuses.total() == 1
+
+
+def test_a_folder_named_like_a_result_or_an_overlay_clashes_with_neither(photos, out):
+    names = ["b.jpg", "b.jpg.jpg/c.png", "b.jpg.json/c.png", "b.jpg.json_/c.png"]
+    save(photos, dict.fromkeys(names, wall(4)))
+    assert [survey(photos, out, overlay=True).reused for _ in range(2)] == [0, 4]
+    assert [row["file"] for row in summary(out)] == names and len(list((out / "overlays").rglob("c.png.jpg"))) == 3
+
+
+def test_photos_csv_gives_elements_notes_and_scales_and_only_a_new_scale_needs_a_new_inspection(photos, out):
+    save(photos, {"north/a.png": wall(4), "b.png": wall(4, seed=1), "sound.png": wall(seed=2)})
+    save(photos, {"photos.csv": b"file;element;note;mm_per_px\nB.PNG;Pier;wet;0,5\nlost.png;Pier;;\n"})
+    tally = survey(photos, out)
+    assert tally.other_files == 0 and tally.failures[0].startswith("lost.png: not judged. There is no such file")
+    findings = [(row["file"], row["element"], row["number"], row["inspector_note"]) for row in table(out, "findings")]
+    assert findings == [("b.png", "Pier", "C1", "wet"), ("north/a.png", "north", "C1", "")]
+    cracks = [row for row in table(out, "quantities") if row["defect"] == "crack"]
+    assert [(row["element"], row["band"]) for row in cracks] == [("Pier", "1 to 5 mm"), ("north", "no scale")]
+    assert float(cracks[0]["length_mm"]) == pytest.approx(50, rel=0.05)
+
+    save(photos, {"photos.csv": b"file,element,mm_per_px\nb.png,Wing,0.5\na.png,,0.1\n"})
+    assert survey(photos, out).reused == 2
+    assert [row["element"] for row in table(out, "findings") if row["length_mm"]] == ["Wing", "north"]
+
+
+def test_the_reports_go_only_once_a_result_changes_and_half_a_survey_is_not_written_up(photos, out):
+    def interrupted(planned):
+        yield from planned
+        raise KeyboardInterrupt
+
+    def stop_late():
+        with pytest.raises(KeyboardInterrupt):
+            run_survey(photos, out, LocalWorkers(Settings()), Options(), track=interrupted)
+
+    save(photos, {"a.png": wall()})
+    survey(photos, out)
+    stop_late()
+    assert (out / "report.pdf").exists()
+    save(photos, {"b.png": wall(4)})
+    stop_late()
+    with pytest.raises(SurveyError, match="not finished"):
+        write_up(Survey(out), Limits())
+    assert not (out / "report.pdf").exists() and not (out / "summary.csv").exists()
 
 
 def test_its_own_output_is_not_surveyed(photos):
@@ -120,7 +160,7 @@ def test_a_mistake_on_the_command_line_loses_nothing(photos, out, tmp_path):
             survey(folder, target)
     with pytest.raises(UnknownModelError):
         survey(photos, out, model="typo")
-    with open_store(out, str(photos)), pytest.raises(SurveyError, match="Another survey"):
+    with claim(out, photos), pytest.raises(SurveyError, match="Another survey"):
         survey(photos, out)
     assert len(summary(out)) == len(results(out)) == 1 and (tmp_path / "mine/summary.csv").read_text() == "mine"
 

@@ -1,118 +1,183 @@
-"""The calls that answer with a file: reports, the marker card, and a photo's preview."""
+"""The calls that write up many photos: inspected anew, or from stored answers."""
 
 import asyncio
 import codecs
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
-from typing import Annotated, Any
+from itertools import groupby
+from typing import Annotated, Any, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field, TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 
+from wallscan.api.downloads import answers_with, download
+from wallscan.api.openapi import schema_of
 from wallscan.api.problems import describe_problems
-from wallscan.api.service import CurrentService
-from wallscan.api.upload import describe_body
-from wallscan.errors import BadOptionError, WallscanError
+from wallscan.api.service import CurrentService, Service
+from wallscan.api.upload import Upload, describe_batch
+from wallscan.errors import BadOptionError, BadUploadError, PhotoTooLargeError, WallscanError
 from wallscan.photo import Photo
+from wallscan.report.entry import Entry, Report
 from wallscan.report.formats import FILE_TYPES, Format, start_report
-from wallscan.report.marker_sheet import Paper, marker_pdf
-from wallscan.report.overlay import encode_jpeg, halved_to_fit
-from wallscan.report.pdf import DEFAULT_TITLE
-from wallscan.schema.areas import AREAS_FIELD, TrainingArea
+from wallscan.review.entries import reviewed_entry
+from wallscan.schema.areas import TrainingArea
 from wallscan.schema.options import Options
+from wallscan.schema.stored import Element, Line, Note, StoredPhoto, TitlePage, with_own
+
+Item = TypeVar("Item")
 
 router = APIRouter(tags=["reports"], responses=describe_problems())
 
-MAX_PHOTOS = 50
-TYPESETTING_PIXELS = 500_000  # a photo's pages take about the memory of judging this many
-OPTIONS_FIELD = "photo_options"
-OPTIONS_SCHEMA = {
-    "type": "array",
-    "items": {"type": "object"},
-    "description": f"One JSON list with an object for each photo, in order. It holds any query options of "
-    f"`/v1/inspect` that differ for that photo, such as its scale, and its `{AREAS_FIELD}`.",
-    "examples": [[{"mm_per_px": 0.2, "reference": "pier-4"}]],
-}
+MAX_PHOTOS, MAX_STORED_PHOTOS = 50, 200
+MAX_NAME_CHARACTERS = 255
+# Work is admitted by pixels. These take about the memory of inspecting so many.
+PIXELS_PER_PICTURE, PIXELS_PER_JSON_BYTE = 500_000, 2
+OPTIONS_FIELD, RESULTS_FIELD, TITLE_FIELD = "photo_options", "results", "title_page"
+MISSING_HEADER = "X-Photos-Missing"
 
 
-class ReportOptions(Options, frozen=True):
+class ReportFormat(BaseModel, frozen=True, extra="forbid"):
     format: Format = "pdf"
-    title: str = Field(default=DEFAULT_TITLE, max_length=200, description="For the PDF.")
+    title: Line = ""
 
 
-class PhotoOptions(Options, frozen=True):
-    training_areas: list[TrainingArea] | None = None
-
-
-class MarkerOptions(BaseModel, extra="forbid"):
-    paper: Paper = "a4"
-
-
-class NoOptions(BaseModel, extra="forbid"):
+class ReportOptions(ReportFormat, Options, frozen=True):
     pass
 
 
-def _answers_with(*media_types: str) -> dict[str, Any]:
-    content: dict[str, Any] = {media_type: {} for media_type in media_types}
-    return {"response_class": Response, "responses": {200: {"description": "The file.", "content": content}}}
+class PhotoOptions(Options, frozen=True):
+    """What differs for one photo. A field that is left out keeps the query's value."""
+
+    element: Element | None = None
+    note: Note | None = None
+    training_areas: list[TrainingArea] | None = None
 
 
-def _download(content: bytes, kind: Format, name: str) -> Response:
-    disposition = f'attachment; filename="{name}{FILE_TYPES[kind].suffix}"'
-    return Response(content, headers={"Content-Disposition": disposition}, media_type=FILE_TYPES[kind].media_type)
+TITLE_SCHEMA = schema_of(TitlePage, "For the PDF.")
+OPTIONS_SCHEMA = schema_of(list[PhotoOptions], "One for each photo, in order.")
+RESULTS_SCHEMA = schema_of(list[StoredPhoto], "One for each photo. A `file` is matched to its answer by SHA-256.")
+MISSING = {"description": "How many photos failed, or do not fit the format.", "schema": {"type": "integer"}}
+ANSWERS = answers_with(*(file_type.media_type for file_type in FILE_TYPES.values()), headers={MISSING_HEADER: MISSING})
 
 
 @router.post(
     "/v1/report",
-    openapi_extra=describe_body({OPTIONS_FIELD: OPTIONS_SCHEMA}),
-    **_answers_with(*(file_type.media_type for file_type in FILE_TYPES.values())),
+    openapi_extra=describe_batch(MAX_PHOTOS, {OPTIONS_FIELD: OPTIONS_SCHEMA, TITLE_FIELD: TITLE_SCHEMA}),
+    **ANSWERS,
 )
 async def report(request: Request, options: Annotated[ReportOptions, Query()], service: CurrentService) -> Response:
-    """Inspect up to 50 photos, each in a field `file`, and write them up as PDF, CSV, COCO, GeoJSON or DXF."""
+    """Inspect up to 50 photos and write them up. A photo that fails is listed as failed, unless all of them do."""
     if options.model is not None:
         service.registry.find(options.model)
 
-    def add(name: str, own: PhotoOptions, photo: Photo) -> None:
-        document.add(name, service.inspector.inspect(photo, own, own.training_areas), photo.rgb)
+    def add(entry: Entry, own: PhotoOptions, photo: Photo) -> None:
+        answer = service.inspector.inspect(photo, own, own.training_areas)
+        document.add_entry(replace(entry, answer=answer, rgb=photo.rgb))
 
-    async with service.receive(request, MAX_PHOTOS, [OPTIONS_FIELD]) as upload:
-        each = _options_per_photo(options, upload.fields.get(OPTIONS_FIELD), len(upload.photos))
-        document = await asyncio.to_thread(start_report, options.format, options.title)
+    async with service.receive(request, MAX_PHOTOS, [OPTIONS_FIELD, TITLE_FIELD]) as upload:
+        each = _options_per_photo(options, upload)
+        for model in {own.model for own in each if own.model is not None}:
+            service.registry.find(model)
+        document, refusals = await _start(options, upload), []
         for number, (sent, own) in enumerate(zip(upload.photos, each, strict=True), 1):
-            name = sent.name[:255] or f"photo {number}"
+            name = sent.name[:MAX_NAME_CHARACTERS] or f"photo {number}"
+            entry = Entry(name, element=own.element or "", note=own.note)
             try:
-                await service.judge(request, sent.content, partial(add, name, own))
+                await service.judge(request, sent.content, partial(add, entry, own))
             except WallscanError as error:
-                raise type(error)(f"{name}: {error}") from error
-        content = await service.run(request, TYPESETTING_PIXELS * len(each), document.finish)
-    return _download(content, options.format, "wallscan-report")
+                refusals.append(type(error)(f"{name}: {error}"))
+                document.add_entry(replace(entry, error=str(error)))
+        if len(refusals) == len(each):
+            raise refusals[0]
+        return await _finish(request, service, options, document, len(each))
 
 
-def _options_per_photo(shared: ReportOptions, listed: bytes | None, count: int) -> list[PhotoOptions]:
-    common = shared.model_dump(exclude={"format", "title"})
+@router.post(
+    "/v1/report/stored",
+    openapi_extra=describe_batch(
+        MAX_STORED_PHOTOS, {RESULTS_FIELD: RESULTS_SCHEMA, TITLE_FIELD: TITLE_SCHEMA}, required=RESULTS_FIELD
+    ),
+    **ANSWERS,
+)
+async def report_stored(
+    request: Request, options: Annotated[ReportFormat, Query()], service: CurrentService
+) -> Response:
+    """Write up stored answers and their reviews. No model runs.
+
+    Up to 200 of the photos may be sent too: for the PDF's pictures, and for reviews that must measure.
+    """
+
+    def read() -> list[tuple[StoredPhoto, bytes | None]]:
+        """Each result, with its photo if that was sent and is of use."""
+        files = {hashlib.sha256(sent.content).hexdigest(): sent.content for sent in upload.photos}
+        results = _read_list(StoredPhoto, upload, RESULTS_FIELD)
+        useful = (document.shows_pictures or (each.review and each.review.steps) for each in results)
+        return [
+            (each, files.get(each.answer.photo.sha256) if each.answer and is_useful else None)
+            for each, is_useful in zip(results, useful, strict=True)
+        ]
+
+    def add(results: list[StoredPhoto], photo: Photo | None = None) -> None:
+        for result in results:
+            entry = reviewed_entry(result, result.review, photo)
+            document.add_entry(replace(entry, rgb=photo.rgb) if photo else entry)
+
+    async with service.receive(request, MAX_STORED_PHOTOS, [RESULTS_FIELD, TITLE_FIELD], min_photos=0) as upload:
+        weight = PIXELS_PER_JSON_BYTE * len(upload.fields.get(RESULTS_FIELD, b""))
+        if weight > service.limits.max_pixels:
+            raise PhotoTooLargeError("These results are too many for this service's memory. Use `wallscan report`.")
+        document = await _start(options, upload)
+        photos = await service.run(request, weight, read)
+        if not photos:
+            raise BadUploadError(f"No answers were sent. Put a JSON list in the multipart field `{RESULTS_FIELD}`.")
+        if (with_pixels := sum(content is not None for _, content in photos)) > MAX_STORED_PHOTOS:
+            raise BadUploadError(f"The photos fit {with_pixels} results; this call takes {MAX_STORED_PHOTOS}.")
+        for content, group in groupby(photos, key=lambda photo: photo[1]):
+            job = partial(add, [result for result, _ in group])
+            await (service.judge(request, content, job) if content else service.run(request, weight, job))
+        return await _finish(request, service, options, document, with_pixels)
+
+
+async def _start(options: ReportFormat, upload: Upload) -> Report:
+    with _refusing(TITLE_FIELD):
+        given = TitlePage.model_validate_json(upload.fields.get(TITLE_FIELD, b"{}").removeprefix(codecs.BOM_UTF8))
+    return await asyncio.to_thread(start_report, options.format, TitlePage(title=options.title).amended(given))
+
+
+async def _finish(request: Request, service: Service, options: ReportFormat, document: Report, shown: int) -> Response:
+    content = await service.run(request, PIXELS_PER_PICTURE * shown, document.finish)
+    response = download(content, options.format, "wallscan-report")
+    response.headers[MISSING_HEADER] = str(document.failed + len(document.omitted))
+    return response
+
+
+def _options_per_photo(options: ReportOptions, upload: Upload) -> list[PhotoOptions]:
+    count, given = len(upload.photos), OPTIONS_FIELD in upload.fields
+    changes = _read_list(dict[str, Any], upload, OPTIONS_FIELD) if given else [{}] * count
+    if len(changes) != count:
+        raise BadOptionError(f"{OPTIONS_FIELD} has {len(changes)} entries for {count} photos. Give one for each.")
+    shared, each = PhotoOptions(**options.model_dump(exclude=set(ReportFormat.model_fields))), []
+    for number, change in enumerate(changes):
+        with _refusing(OPTIONS_FIELD, number):
+            each.append(with_own(shared, change | {"mask": None, "overlay": False}))
+    return each
+
+
+def _read_list(kind: type[Item], upload: Upload, field: str) -> list[Item]:
+    """Generated clients send a list of one item as that item."""
+    content = upload.fields.get(field, b"[]").removeprefix(codecs.BOM_UTF8).lstrip()
+    with _refusing(field):
+        return TypeAdapter(list[kind]).validate_json(b"[%b]" % content if content.startswith(b"{") else content)  # type: ignore[valid-type]
+
+
+@contextmanager
+def _refusing(*place: object) -> Iterator[None]:
     try:
-        changes: list[dict[str, Any]] = [{}] * count
-        if listed is not None:
-            changes = TypeAdapter(list[dict[str, Any]]).validate_json(listed.removeprefix(codecs.BOM_UTF8))
-        if len(changes) != count:
-            raise BadOptionError(f"{OPTIONS_FIELD} has {len(changes)} entries for {count} photos. Give one for each.")
-        merged = [common | change | {"mask": None, "overlay": False} for change in changes]
-        return TypeAdapter(list[PhotoOptions]).validate_python(merged)
+        yield
     except ValidationError as error:
-        fault = error.errors()[0]
-        place = ".".join(map(str, (OPTIONS_FIELD, *fault["loc"])))
-        raise BadOptionError(f"{place[:120]}: {fault['msg'].removeprefix('Value error, ')}") from error
-
-
-@router.get("/v1/marker.pdf", **_answers_with(FILE_TYPES["pdf"].media_type))
-def marker(options: Annotated[MarkerOptions, Query()]) -> Response:
-    """The card that gives a photo its scale. Print it at 100%."""
-    return _download(marker_pdf(options.paper), "pdf", "wallscan-marker")
-
-
-@router.post("/v1/preview", openapi_extra=describe_body(), **_answers_with("image/jpeg"))
-async def preview(request: Request, _: Annotated[NoOptions, Query()], service: CurrentService) -> Response:
-    """The upright photo as a plain JPEG of at most 5,000 px, for a viewer that cannot read its format."""
-    async with service.receive(request) as upload:
-        content = upload.photos[0].content
-        jpeg = await service.judge(request, content, lambda photo: encode_jpeg(halved_to_fit(photo.rgb)))
-    return Response(jpeg, media_type="image/jpeg")
+        fault = error.errors(include_input=False)[0]
+        path = ".".join(map(str, (*place, *fault["loc"])))
+        raise BadOptionError(f"{path[:120]}: {fault['msg'].removeprefix('Value error, ')}") from error

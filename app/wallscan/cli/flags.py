@@ -1,13 +1,19 @@
-"""The flags that every command that inspects photos shares: one for each field of ``Options``."""
+"""The flags that commands share: one for each field of ``Options`` and of ``TitlePage``."""
 
 import functools
 import inspect
+import pkgutil
 from collections.abc import Callable
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from wallscan.errors import BadOptionError
+
+if TYPE_CHECKING:
+    from wallscan.schema.options import Options
+
+Command = Callable[..., None]
 
 
 def _flags(
@@ -26,27 +32,46 @@ def _flags(
     """Written out, because importing ``Options`` would slow ``--help`` down."""
 
 
-def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Replace a command's parameter ``options`` with the flags."""
-    flags = inspect.signature(_flags).parameters
-    own = [parameter for name, parameter in inspect.signature(command).parameters.items() if name != "options"]
+def _title_flags(
+    title: Annotated[str | None, typer.Option(help="For the PDF, as are the next five.")] = None,
+    client: Annotated[str | None, typer.Option()] = None,
+    site: Annotated[str | None, typer.Option()] = None,
+    inspector: Annotated[str | None, typer.Option()] = None,
+    conclusion: Annotated[str | None, typer.Option()] = None,
+    date: Annotated[str | None, typer.Option(metavar="YYYY-MM-DD", show_default="today")] = None,
+) -> None:
+    """One for each field of ``TitlePage``."""
+
+
+def _with_flags(parameter: str, model: str, declared: Command, command: Command) -> Command:
+    """Replace a command's ``parameter``, a pydantic ``model`` that is imported only when it runs, with flags."""
+    flags = inspect.signature(declared).parameters
+    own = [each for name, each in inspect.signature(command).parameters.items() if name != parameter]
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
         from pydantic import ValidationError
 
-        from wallscan.schema.options import Options
-
         given = {name: value for name in flags if (value := arguments.pop(name)) is not None}
         try:
-            options = Options(**given)
+            arguments[parameter] = pkgutil.resolve_name(model)(**given)
         except ValidationError as error:
             fault = error.errors()[0]
             flag = "".join(f"--{name}: ".replace("_", "-") for name in fault["loc"])
             raise BadOptionError(flag + fault["msg"].removeprefix("Value error, ")) from error
-        command(options=options, **arguments)
+        command(**arguments)
 
     parameters = [*own, *flags.values()]
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    run.__annotations__ = {each.name: each.annotation for each in parameters}
     return run
+
+
+with_options = functools.partial(_with_flags, "options", "wallscan.schema.options:Options", _flags)
+with_title_page = functools.partial(_with_flags, "title_page", "wallscan.schema.stored:TitlePage", _title_flags)
+
+
+def check_no_options(options: "Options") -> None:
+    for name in options.model_dump(exclude_defaults=True):
+        flag = f"--{name}".replace("_", "-")
+        raise BadOptionError(f"{flag} does not apply to stored answers. Survey the photos again with it.")

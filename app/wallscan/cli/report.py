@@ -1,72 +1,91 @@
 """``wallscan report``"""
 
-import os
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wallscan.cli.flags import with_options
+from wallscan.cli.flags import check_no_options, with_options, with_title_page
 from wallscan.errors import WallscanError
+from wallscan.storage.whole import write_whole
 
 if TYPE_CHECKING:
+    from wallscan.report.entry import Report
+    from wallscan.report.formats import Format
     from wallscan.schema.options import Options
+    from wallscan.schema.stored import TitlePage
 
 app = typer.Typer()
 
-OUT_HELP = "Its ending sets the format: .pdf, .csv, .json (COCO), .geojson or .dxf. Repeat it for several."
+SOURCE_HELP = "Photos or folders of them; or one survey or saved inspection, which is not inspected again."
+OUT_HELP = "Its ending sets the format: .pdf, .csv, .quantities.csv, .json (COCO), .geojson or .dxf. Repeat for more."
+OUT_DEFAULT = "report.pdf, or a survey's own files"
+SHOWN_HELP, SHOWN_DEFAULT = "How many of the worst photos the PDF shows.", "all, or 50 of a survey"
 
 
 @app.command()
 @with_options
+@with_title_page
 def report(
     options: "Options",
-    photos: Annotated[list[Path], typer.Argument(metavar="PHOTO...", exists=True, help="Photos, or folders of them.")],
-    out: Annotated[list[Path], typer.Option("--out", "-o", dir_okay=False, help=OUT_HELP)] = [Path("report.pdf")],  # noqa: B006
-    title: Annotated[str | None, typer.Option(help="For the PDF.")] = None,
+    title_page: "TitlePage",
+    sources: Annotated[list[Path], typer.Argument(metavar="PHOTO...", exists=True, help=SOURCE_HELP)],
+    out: Annotated[
+        list[Path] | None, typer.Option("--out", "-o", dir_okay=False, help=OUT_HELP, show_default=OUT_DEFAULT)
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace a file that is not a PDF.")] = False,
+    report_photos: Annotated[int | None, typer.Option(min=0, help=SHOWN_HELP, show_default=SHOWN_DEFAULT)] = None,
 ) -> None:
-    """Inspect photos and write them up. Exits with 1 if a file could not be judged."""
-    from wallscan.inspector import Inspector
-    from wallscan.photo import decode_photo
-    from wallscan.report.formats import FILE_TYPES, start_report
-    from wallscan.report.pdf import DEFAULT_TITLE, PdfReport
+    """Write up photos, or stored answers and their reviews. Exits with 1 if a report lacks a photo."""
+    from wallscan.report.formats import start_report
     from wallscan.settings import Settings
-    from wallscan.storage.names import printable
-    from wallscan.survey.files import list_photos
+    from wallscan.survey.sources import has_answers, open_sources
+    from wallscan.survey.store import is_survey
+    from wallscan.survey.write_up import REPORT_PHOTOS, fill_reports, write_up
     from wallscan.training.progress import progress
 
-    formats = {file_type.suffix: kind for kind, file_type in FILE_TYPES.items()}
-    for path in out:
-        if path.suffix.lower() not in formats:
-            raise typer.BadParameter(f"The name must end in one of {', '.join(formats)}.", param_hint="--out")
-        path.parent.mkdir(parents=True, exist_ok=True)
-    files = [path for path in photos if not path.is_dir()]
-    files += [folder / name for folder in photos if folder.is_dir() for name in list_photos(folder).names]
-    if not files:
-        raise typer.BadParameter("There are no photos in it.", param_hint="PHOTO")
+    settings, faults = Settings.from_environment(), []
+    formats = {path: _format_of(path, overwrite) for path in out or [Path("report.pdf")]}
+    if has_answers(sources):
+        check_no_options(options)
+    with open_sources(sources, options, settings, lambda photos: progress(photos, "Inspecting")) as survey:
+        if report_photos is None:
+            report_photos = REPORT_PHOTOS if is_survey(sources[0]) else len(survey.photos)
+        if is_survey(sources[0]) and not out:
+            survey.amend_title_page(title_page)
+            tally = write_up(survey, settings.limits, report_photos)
+            typer.echo(f"Wrote summary.csv, findings.csv, quantities.csv and report.pdf in {survey.out}.")
+        else:
+            reports = {
+                path: start_report(kind, survey.title_page.amended(title_page)) for path, kind in formats.items()
+            }
+            tally = fill_reports(survey, reports.values(), settings.limits, report_photos)
+            faults = [fault for path, each in reports.items() for fault in _write(path, each)]
+    for fault in (*tally.failures, *faults):
+        typer.echo(fault, err=True)
+    typer.echo(tally.describe())
+    raise typer.Exit(1 if tally.failures or faults else 0)
 
-    settings = Settings.from_environment()
-    inspector = Inspector(settings.load_registry())
-    if options.model:
-        inspector.registry.find(options.model)
-    documents = {path: start_report(formats[path.suffix.lower()], title or DEFAULT_TITLE) for path in out}
-    root, failed = os.path.commonpath([file.absolute().parent for file in files]), 0
-    for file in progress(files, "Inspecting"):
-        name = printable(file.absolute().relative_to(root).as_posix())
-        try:
-            photo = decode_photo(settings.limits.read(file), settings.limits)
-            answer = inspector.inspect(photo, options)
-        except (WallscanError, OSError) as error:
-            failed += 1
-            typer.echo(f"{name}: not judged. {error}", err=True)
-            for document in documents.values():
-                if isinstance(document, PdfReport):
-                    document.add_failure(name, str(error))
-            continue
-        for document in documents.values():
-            document.add(name, answer, photo.rgb)
-    if failed < len(files):
-        for path, document in documents.items():
-            path.write_bytes(document.finish())
-            typer.echo(f"Wrote {path}.")
-    raise typer.Exit(1 if failed else 0)
+
+def _format_of(path: Path, overwrite: bool) -> "Format":
+    from wallscan.report.formats import FILE_TYPES, format_of_name
+
+    kind = format_of_name(path.name)
+    if kind is None:
+        endings = ", ".join(file_type.suffix for file_type in FILE_TYPES.values())
+        raise typer.BadParameter(f"The name must end in one of {endings}.", param_hint="--out")
+    if kind != "pdf" and path.exists() and not overwrite:
+        message = f"{path} exists, and may hold a person's work. Choose another name, or add --overwrite."
+        raise typer.BadParameter(message, param_hint="--out")
+    path.parent.mkdir(parents=True, exist_ok=True)  # fails before the photos are inspected, not after
+    return kind
+
+
+def _write(path: Path, document: "Report") -> list[str]:
+    """What the file lacks. One that cannot be written does not stop the others."""
+    try:
+        write_whole(path, document.finish())
+    except (WallscanError, OSError) as error:
+        return [f"{path} was not written. {error}"]
+    typer.echo(f"Wrote {path}.")
+    return [f"{path}: {message}" for message in document.omitted]

@@ -5,34 +5,48 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from wallscan.cli.flags import with_options
+from wallscan.cli.flags import check_no_options, with_options, with_title_page
 
 if TYPE_CHECKING:
     from wallscan.schema.options import Options
+    from wallscan.schema.stored import TitlePage
 
 app = typer.Typer()
 
 
 @app.command()
 @with_options
+@with_title_page
 def survey(
     options: "Options",
-    folder: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Photos, with any subfolders.")],
+    title_page: "TitlePage",
+    folder: Annotated[Path, typer.Argument(exists=True, help="Photos, with any subfolders; or a saved inspection.")],
     out: Annotated[Path, typer.Option(file_okay=False, help="Where results go; an earlier run there is resumed.")],
     overlays: Annotated[bool, typer.Option(help="Also write each photo's overlay.")] = False,
-    report_photos: Annotated[int, typer.Option(min=0, help="How many of the worst photos the report shows.")] = 20,
+    report_photos: Annotated[int, typer.Option(min=0, help="How many of the worst photos the PDF shows.")] = 50,
     scheduler: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Run on this Dask cluster.")] = None,
 ) -> None:
     """Inspect every photo in a folder. Exits with 1 if a file could not be judged."""
     from wallscan.settings import Settings
     from wallscan.survey.run import run_survey
+    from wallscan.survey.saved import unpack
     from wallscan.survey.workers import open_workers
+    from wallscan.survey.write_up import write_up
     from wallscan.training.progress import progress
 
-    with open_workers(scheduler, Settings.from_environment()) as workers:
+    settings = Settings.from_environment()
+    if folder.is_dir():
         options = options.model_copy(update={"overlay": overlays})
-        tally = run_survey(folder, out, workers, options, report_photos, lambda names: progress(names, "Inspecting"))
+        with open_workers(scheduler, settings) as workers:
+            tally = run_survey(
+                folder, out, workers, options, report_photos, lambda photos: progress(photos, "Inspecting"), title_page
+            )
+    else:
+        check_no_options(options)
+        unpacked = unpack(folder, out)
+        unpacked.amend_title_page(title_page)
+        tally = write_up(unpacked, settings.limits, report_photos, overlays)
     for failure in tally.failures:
         typer.echo(failure, err=True)
-    typer.echo(f"{tally.describe()} See summary.csv and report.pdf in {out}.")
+    typer.echo(f"{tally.describe()} See summary.csv, findings.csv, quantities.csv and report.pdf in {out}.")
     raise typer.Exit(1 if tally.failures else 0)

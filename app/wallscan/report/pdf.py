@@ -1,153 +1,141 @@
-"""The inspection report. Photos are added one at a time, and only their small pictures are kept."""
+"""The inspection report. Photos are added one at a time, and only their words and small pictures are kept."""
 
+import datetime
 from collections import Counter, defaultdict
-from datetime import UTC, datetime
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
-from wallscan.arrays import RgbImage
 from wallscan.report import wording
-from wallscan.report.overlay import draw_close_up, draw_overlay, encode_jpeg
-from wallscan.report.typeset import svg_picture, typeset
-from wallscan.schema.answer import Answer, DefectAnswer, Rating, Region
+from wallscan.report.entry import FAILED, NOT_INSPECTED, STATUSES, Entry, Report, worst_first
+from wallscan.report.pdf_method import Method, origins_in_words
+from wallscan.report.pdf_photo import describe_photo
+from wallscan.report.pictures import Pictures
+from wallscan.report.quantities import ALL, NO_SCALE, Item, Quantities, Total
+from wallscan.report.typeset import typeset
+from wallscan.schema.answer import Status
+from wallscan.schema.stored import DEFAULT_TITLE, TitlePage
 from wallscan.vocabulary import Defect
 
-DEFAULT_TITLE = "Wall inspection report"
-PICTURE_SIDE_PX = 2200
-CLOSE_UPS = 8
-LISTED_PHOTOS = 200  # the totals count every photo; the summary names only the worst
+LISTED_PHOTOS = 200  # of those with defects and no picture, the worst; the totals count every photo
+NAMED_INTACT_PHOTOS = 60  # in each element
+MOST_SERIOUS_PHOTOS = 5
 
 
-class PdfReport:
-    def __init__(self, title: str = DEFAULT_TITLE) -> None:
-        self._title = title
-        self._listed: list[dict[str, Any]] = []
-        self._sections: list[dict[str, Any]] = []
-        self._failures: list[tuple[str, str]] = []
-        self._pictures: dict[str, bytes] = {}
-        self._models: set[str] = set()
-        self._photos: Counter[str] = Counter()
-        self._totals: dict[Defect, defaultdict[str, float]] = {}
+class _Photo(NamedTuple):
+    name: str
+    status: str
+    severity: float
+    content: dict[str, Any]
 
-    def add(self, name: str, answer: Answer, rgb: RgbImage | None = None) -> None:
-        """Count a photo in the summary. With its pixels it also gets pages of its own."""
-        self._models |= {f"{model.name} {model.version}" for model in answer.models}
-        present = {defect: found for defect, found in answer.defects.items() if found.present}
-        self._photos.update(["defects" if present else "sound" if answer.quality.usable else "undetermined"])
-        self._totals |= {defect: defaultdict(float) for defect in answer.defects if defect not in self._totals}
-        for defect, found in present.items():
-            totals = self._totals[defect]
-            totals["photos"] += 1
-            totals["findings"] += len(found.regions)
-            totals["unscaled"] += answer.scale is None
-            totals["size"] += found.length_mm or found.area_mm2 or 0
-        row = {
-            "name": _printable(name),
-            "severity": answer.severity,
-            "verdict": wording.summary(answer),
-            "ratings": [f"{defect}: {found.rating.text}" for defect, found in present.items() if found.rating],
-            "section": None if rgb is None else f"photo-{len(self._sections)}",
-        }
-        self._listed = sorted([*self._listed, row], key=lambda row: -row["severity"])[:LISTED_PHOTOS]
-        if rgb is not None:
-            self._sections.append(row | self._section(answer, rgb))
 
-    def add_failure(self, name: str, reason: str) -> None:
-        """List a file that could not be judged."""
-        self._photos["failed"] += 1
-        if len(self._failures) < LISTED_PHOTOS:
-            self._failures.append((_printable(name), _printable(reason)))
+@dataclass
+class _Element:
+    photos: list[_Photo] = field(default_factory=list)
+    quantities: Quantities = field(default_factory=Quantities)
+
+
+class PdfReport(Report):
+    """A photo that comes with its pixels is shown; any other is listed."""
+
+    shows_pictures = True
+
+    def __init__(self, title_page: TitlePage) -> None:
+        super().__init__()
+        self._title_page, self._pictures = title_page, Pictures()
+        self._elements: defaultdict[str, _Element] = defaultdict(_Element)
+        self._quantities, self._method = Quantities(), Method()
+
+    def _add(self, entry: Entry) -> None:
+        element = self._elements[entry.element]
+        element.photos.append(_Photo(entry.name, entry.status, entry.severity, describe_photo(entry, self._pictures)))
+        if entry.answer:
+            element.quantities.add(entry.answer)
+            self._quantities.add(entry.answer)
+            self._method.add(entry.answer)
 
     def finish(self) -> bytes:
+        page, days = self._title_page, self._method.days
+        photos = sorted((photo for element in self._elements.values() for photo in element.photos), key=worst_first)
+        with_defects = [photo for photo in photos if photo.status == Status.DEFECTS]
+        listed = {photo.name for photo in [each for each in with_defects if not _is_shown(each)][:LISTED_PHOTOS]}
+        elements = sorted(self._elements.items(), key=lambda named: min(map(worst_first, named[1].photos)))
         content = {
-            "title": _printable(self._title),
-            "date": f"{datetime.now(UTC):%Y-%m-%d}",
+            **page.model_dump(),
+            "title": page.title or DEFAULT_TITLE,
+            "date": _day(page.date or datetime.date.today()),
+            "taken": " to ".join(map(_day, sorted({min(days), max(days)}))) if days else "",
             "software": f"wallscan {version('wallscan')}",
-            "models": sorted(self._models),
-            "colours": {defect: defect.traits.colour for defect in Defect},
-            "photos": {state: self._photos[state] for state in ("defects", "sound", "undetermined", "failed")},
-            "totals": [_total(defect, totals) for defect, totals in self._totals.items()],
-            "listed": self._listed,
-            "failures": self._failures,
-            "sections": sorted(self._sections, key=lambda section: -section["severity"]),
+            "defects": {
+                defect: {"title": defect.traits.title, "colour": defect.traits.colour}
+                for defect in (*Defect, *(term for term in self._method.sought if isinstance(term, Defect)))
+            },
+            "statuses": _statuses(photos),
+            "quantities": [_quantity(*row) for row in self._quantities.rows()],
+            "most_serious": [photo.content for photo in with_defects[:MOST_SERIOUS_PHOTOS]],
+            "left_out": _left_out(photos),
+            "method": self._method.describe(),
+            "elements": [_element(name, element, listed) for name, element in elements],
         }
         return typeset("pdf", content, self._pictures)
 
-    def _section(self, answer: Answer, rgb: RgbImage) -> dict[str, Any]:
-        shown = {defect: wording.most_serious(found) for defect, found in answer.defects.items()}
-        ranked = [(rank, defect, finding) for defect in shown for rank, finding in enumerate(shown[defect])]
-        close_ups = sorted(ranked, key=lambda entry: entry[0])[:CLOSE_UPS]
-        return {
-            "picture": self._keep(draw_overlay(rgb, answer, PICTURE_SIDE_PX)),
-            "aspect": answer.photo.width / answer.photo.height,
-            "file": f"{answer.photo.width} × {answer.photo.height} px, SHA-256 {answer.photo.sha256[:16]}",  # noqa: RUF001
-            "reference": answer.reference and _printable(answer.reference),
-            "scale": wording.scale(answer),
-            "advice": answer.quality.advice,
-            "quantities": [_quantity(defect, found) for defect, found in answer.defects.items() if found.present],
-            "findings": [_finding(defect, region) for _, defect, region in ranked],
-            "unlisted": sum(len(found.regions) for found in answer.defects.values()) - len(ranked),
-            "close_ups": [self._close_up(rgb, *entry[1:]) for entry in close_ups],
-        }
 
-    def _close_up(self, rgb: RgbImage, defect: Defect, region: Region) -> dict[str, Any]:
-        picture, side_px = draw_close_up(rgb, defect, region)
-        in_mm, in_px = region.max_width_mm or region.diameter_mm, region.max_width_px or region.diameter_px
-        view = wording.length(side_px * in_mm / in_px if in_mm and in_px else None, side_px)
-        return _finding(defect, region) | {"picture": self._keep(picture), "view": view}
-
-    def _keep(self, picture: RgbImage) -> str:
-        name = f"{len(self._pictures)}.svg"
-        self._pictures[name] = svg_picture(encode_jpeg(picture), picture.shape[1], picture.shape[0])
-        return name
+def _is_shown(photo: _Photo) -> bool:
+    return "picture" in photo.content
 
 
-def _printable(text: str) -> str:
-    """Undecodable bytes of a file name are not text that JSON can carry."""
-    return " ".join(text.encode(errors="replace").decode().split())[:300]
+def _day(day: datetime.date) -> str:
+    return f"{day.day} {day:%B %Y}"
 
 
-def _rating(rating: Rating | None) -> dict[str, Any] | None:
-    return rating.model_dump() if rating else None
+def _statuses(photos: Iterable[_Photo]) -> dict[str, int]:
+    return dict.fromkeys(STATUSES, 0) | Counter(photo.status for photo in photos)
 
 
-def _finding(defect: Defect, region: Region) -> dict[str, Any]:
+def _quantity(item: Item, total: Total) -> dict[str, str]:
+    area = "not measured" if total.area_mm2 is None else wording.area(total.area_mm2)
     return {
-        "number": region.number,
-        "defect": defect,
-        "size": wording.size(region),
-        "widths": [wording.width(region, kind) for kind in ("max", "mean")] if region.centre_lines else None,
-        "rating": _rating(region.rating),
-        "id": region.id,
+        "defect": item.defect,
+        "band": {ALL: "", NO_SCALE: "in photos with no scale"}.get(item.band, item.band),
+        "count": f"{total.origins.total():,}",
+        "size": area if total.length_mm is None else wording.length(total.length_mm),
+        "origins": origins_in_words(total.origins),
     }
 
 
-def _quantity(defect: Defect, found: DefectAnswer) -> dict[str, Any]:
-    classes = [
-        f"{size.count:,} of {size.at_least:g} to {size.under:g} {size.unit}"
-        if size.under
-        else f"{size.count:,} of {size.at_least:g} {size.unit} or more"
-        for size in found.size_distribution or []
-        if size.count
+def _left_out(photos: Iterable[_Photo]) -> list[dict[str, Any]]:
+    """Every photo that says nothing of the wall, by element and reason."""
+    groups = defaultdict(list)
+    for photo in photos:
+        if photo.status in NOT_INSPECTED:
+            groups[photo.content["element"], photo.content["problem"]].append(photo.content["title"])
+    return [{"element": element, "reason": reason, "names": names} for (element, reason), names in groups.items()]
+
+
+def _element(name: str, element: _Element, listed: set[str]) -> dict[str, Any]:
+    photos = [photo for photo in sorted(element.photos, key=worst_first) if photo.status != FAILED]
+    rows = element.quantities.rows()
+    counts: Counter[Defect] = Counter()
+    for item, total in rows:
+        counts[item.defect] += total.origins.total()
+    shown = [photo for photo in photos if _is_shown(photo)]
+    remarked = [
+        photo
+        for photo in photos
+        if not _is_shown(photo) and (photo.name in listed or photo.content["remarks"] or photo.content["also_seen"])
     ]
+    told = {photo.name for photo in shown + remarked}
+    intact = [photo.content["title"] for photo in photos if photo.status == Status.INTACT and photo.name not in told]
     return {
-        "defect": defect,
-        "count": f"{len(found.regions):,}",
-        "quantity": wording.quantity(defect, found),
-        "classes": ", ".join(classes),
-        "rating": _rating(found.rating),
-    }
-
-
-def _total(defect: Defect, totals: defaultdict[str, float]) -> dict[str, str]:
-    parts = []
-    if totals["size"]:
-        parts.append(wording.length(totals["size"]) if defect is Defect.CRACK else wording.area(totals["size"]))
-    if totals["unscaled"]:
-        parts.append(f"photos with no scale, not measured: {totals['unscaled']:,.0f}")
-    counts = {key: f"{totals[key]:,.0f}" for key in ("photos", "findings")}
-    return {
-        "defect": defect,
-        **counts,
-        "size": "; ".join(parts) or ("not measured" if totals["photos"] else "none found"),
+        "name": name,
+        "statuses": _statuses(element.photos),
+        "found": ", ".join(wording.count_of(defect, count) for defect, count in counts.items()),
+        "quantities": [_quantity(*row) for row in rows],
+        "with_findings": [photo.content for photo in shown if photo.status == Status.DEFECTS],
+        "without_findings": [photo.content for photo in shown if photo.status != Status.DEFECTS],
+        "listed": [photo.content for photo in remarked],
+        "unlisted": sum(photo.status == Status.DEFECTS and photo.name not in told for photo in photos),
+        "intact": intact[:NAMED_INTACT_PHOTOS],
+        "unnamed": len(intact[NAMED_INTACT_PHOTOS:]),
     }

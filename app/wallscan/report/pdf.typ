@@ -1,155 +1,278 @@
 // The inspection report. pdf.py writes content.json and the pictures.
+#import "style.typ": *
 #let report = json("content.json")
-#let muted = rgb("#566070")
-#let rule = 0.5pt + rgb("#cfd4dc")
+#let method = report.method
+#let has-elements = report.elements.any(element => element.name != "")
 
-#set document(title: report.title)
-#set text(font: ("Noto Sans", "Noto Sans CJK SC"), size: 9pt, fill: rgb("#14181f"))
-#set page(
-  paper: "a4",
-  margin: (x: 18mm, top: 18mm, bottom: 20mm),
-  footer: context text(7.5pt, muted)[
-    #report.software, #report.date #h(1fr) Page #counter(page).display("1 of 1", both: true)
-  ],
+#show: document-style.with(
+  title: report.title,
+  footer: wrappable((report.site, report.date, report.software).filter(part => part != "").join(" · ")),
 )
-#set table(stroke: (x: none, y: rule), inset: (x: 4pt, y: 4.5pt))
-#set table.cell(breakable: false)
-#show table.cell.where(y: 0): set text(7.5pt, muted, weight: "bold")
-#show heading.where(level: 1): set text(13pt)
-#show heading.where(level: 2): set text(10pt)
-#show heading: set block(above: 1.5em, below: 0.8em)
 
-#let small(body) = text(7.5pt, muted, body)
-// A long file name has no space to break at.
-#let wrappable(name) = {
-  show regex("[[:graph:]]{24,}"): run => run.text.clusters().chunks(4).map(chunk => box(chunk.join())).join()
-  name
+#show regex("\d (mm|cm|m|px)"): box
+
+#let counted(count, word) = [#count #word#if count != 1 [s]]
+#let in-words(items, last: " and ") = items.join(", ", last: last)
+#let swatch(defect) = box(square(size: 7pt, fill: rgb(..report.defects.at(defect).colour), radius: 1.5pt)) + h(4pt)
+#let element-name(name) = if name == "" [Other photos] else { wrappable(name) }
+#let mark(kind, name) = [#metadata(none)#label(kind + ":" + name)]
+#let page-of(kind, name) = context for found in query(label(kind + ":" + name)) {
+  link(found.location(), str(found.location().page()))
 }
-#let swatch(defect) = box(square(size: 7pt, fill: rgb(..report.colours.at(defect)), radius: 1.5pt)) + h(4pt)
-#let named(defect) = swatch(defect) + upper(defect.first()) + defect.slice(1)
-#let photo-count = report.photos.values().sum()
+// A table without its column of elements, if there are none.
+#let by-element(columns, names, rows, ..style) = {
+  let kept(row) = if has-elements { row } else { row.slice(1) }
+  table(columns: kept(columns), ..style, header(..kept(names)), ..rows.map(kept).flatten())
+}
+
+#let quantities(rows) = table(
+  columns: (30mm, 1fr, 16mm, 26mm, 1.3fr),
+  align: (left, left, right, right, left),
+  inset: (x, _) => (y: 3pt, right: 4pt, left: if x == 4 { 16pt } else { 4pt }),
+  header[Defect][Greatest width][Count][Length or area][Source],
+  ..rows
+    .enumerate()
+    .map(((index, row)) => (
+      if index == 0 or rows.at(index - 1).defect != row.defect {
+        swatch(row.defect) + report.defects.at(row.defect).title
+      },
+      row.band,
+      row.count,
+      row.size,
+      small(row.origins),
+    ))
+    .flatten(),
+)
+
+#let findings(defect) = {
+  set text(8pt)
+  block(sticky: defect.findings.len() > 0, above: 10pt)[
+    #swatch(defect.defect)*#defect.count*#if defect.quantity != "" [: #defect.quantity]
+    #if defect.rating != none [\ #defect.rating.scale: *#defect.rating.text* #if not defect.rated_by_row { small[(#defect.rating.basis)] }]
+  ]
+  if defect.findings.len() == 0 { return }
+  set text(7.5pt)
+  let several = defect.findings.len() > 1
+  show table: set block(above: 4pt)
+  table(
+    columns: (7mm, 1fr, auto, auto),
+    inset: (x: 2pt, y: 2.5pt),
+    ..defect
+      .findings
+      .map(finding => (
+        [*#finding.number*],
+        {
+          finding.size
+          if finding.origin != "" [ (#finding.origin)]
+          if finding.note != "" [\ _#wrappable(finding.note)_]
+        },
+        finding.width,
+        if several { box(width: calc.min(finding.rating.len() * 1.45, 26) * 1mm, finding.rating) },
+      ))
+      .flatten(),
+  )
+  if defect.unlisted > 0 { block(above: 4pt, small[#defect.unlisted more are in the CSV.]) }
+}
+
+#let close-ups(photo) = block(above: 2mm, grid(
+  columns: (1fr,) * 3,
+  gutter: 1.5mm,
+  ..photo.close_ups.map(close-up => {
+    image(close-up.picture, width: 100%, alt: close-up.number)
+    block(above: 3pt, text(6.5pt)[*#close-up.number* #text(muted)[view #close-up.view wide]])
+  }),
+))
+
+// The picture beside its findings. The close-ups go under whichever is shorter.
+#let photo-with-findings(photo) = context {
+  let width = 85mm
+  let picture = image(photo.picture, width: calc.min(width, 68mm * photo.aspect), alt: photo.summary)
+  let words = {
+    if photo.notes != "" { block(text(8pt, emph(wrappable(photo.notes)))) }
+    photo.defects.map(findings).join()
+    if photo.also_seen != "" { block(text(8pt)[*Also seen:* #photo.also_seen.]) }
+    block(small(wrappable(photo.facts)))
+  }
+  let words-height = measure(words, width: width).height
+  let sides = (picture, words)
+  sides.at(if words-height > measure(picture).height { 0 } else { 1 }) += close-ups(photo)
+  block(breakable: words-height > 130mm, above: 1.6em, {
+    heading(level: 2)[#wrappable(photo.title) #if photo.checked { text(weight: "regular", small[checked]) }]
+    mark("photo", photo.name)
+    grid(columns: (width, width), gutter: 4mm, ..sides)
+  })
+}
+
+#let photo-without-findings(photo) = block(breakable: false, {
+  image(photo.picture, width: 100%, height: 24mm, fit: "contain", alt: photo.summary)
+  block(above: 4pt, text(7pt)[
+    *#wrappable(photo.title)* \ #photo.summary#if photo.checked [, checked]. #emph(wrappable(photo.remarks))
+  ])
+})
+
+#let element-section(element) = {
+  heading(if has-elements { element-name(element.name) } else [Photos])
+  mark("element", element.name)
+  if report.elements.len() > 1 {
+    let statuses = element.statuses
+    let left-out = statuses.undetermined + statuses.failed
+    block(sticky: true)[
+      #counted(statuses.values().sum(), "photo"): #statuses.defects with defects, #statuses.intact with none
+      found#if left-out > 0 [, *#left-out not inspected*].
+    ]
+    if element.quantities.len() > 0 { block(breakable: false, quantities(element.quantities)) }
+  }
+  element.with_findings.map(photo-with-findings).join()
+  if element.listed.len() > 0 {
+    table(
+      columns: (1fr, 1.5fr, 1.2fr),
+      header[Photo, not shown][Found][Ratings],
+      ..element
+        .listed
+        .map(photo => (
+          wrappable(photo.title) + mark("photo", photo.name),
+          [#photo.summary#if photo.checked [, checked]. #emph(wrappable(photo.remarks))],
+          photo.ratings.join(linebreak()),
+        ))
+        .flatten(),
+    )
+  }
+  if element.unlisted > 0 { block(small[Photos with lesser defects, counted but not listed: #element.unlisted.]) }
+  if element.without_findings.len() > 0 {
+    block(above: 1.6em, grid(columns: (1fr,) * 5, gutter: 3mm, ..element.without_findings.map(photo-without-findings)))
+  }
+  if element.intact.len() > 0 {
+    block(text(8pt)[
+      *No defects found:* #element.intact.map(wrappable).join(", ")#if element.unnamed > 0 [ and #element.unnamed more].
+    ])
+  }
+}
 
 #text(20pt, weight: "bold", wrappable(report.title))
 
-#text(muted)[#report.date #h(1em) #photo-count #if photo-count == 1 [photo] else [photos]]
+#grid(
+  columns: (auto, 1fr) * 2,
+  column-gutter: 4mm,
+  row-gutter: 2.5mm,
+  ..(
+    ("Client", report.client),
+    ("Site", report.site),
+    ("Inspector", report.inspector),
+    ("Date", report.date),
+    ("Photos taken", report.taken),
+  )
+    .filter(((_, value)) => value != "")
+    .map(((name, value)) => (text(muted, name), wrappable(value)))
+    .flatten(),
+)
 
-= Summary
+#if report.conclusion != "" [
+  = Conclusion
+  #wrappable(report.conclusion)
+]
+
+= Summary of #counted(report.statuses.values().sum(), "photo")
 
 #grid(
   columns: (1fr,) * 4,
   gutter: 3mm,
   ..(
-    (report.photos.defects, "with defects"),
-    (report.photos.sound, "with none found"),
-    (report.photos.undetermined, "undetermined"),
-    (report.photos.failed, "not readable"),
-  ).map(((count, caption)) => block(width: 100%, inset: 8pt, radius: 3pt, fill: rgb("#f1f3f6"))[
+    (report.statuses.defects, "with defects"),
+    (report.statuses.intact, "with none found"),
+    (report.statuses.undetermined, "undetermined"),
+    (report.statuses.failed, "failed"),
+  ).map(((count, caption)) => block(width: 100%, inset: 8pt, radius: 3pt, fill: shade)[
     #text(16pt, weight: "bold", str(count)) #h(3pt) #caption
   ]),
 )
-#if report.photos.undetermined > 0 [
-  An undetermined photo is too dark, blown out or blurred. It says nothing about the wall: take it again.
-]
 
-== Quantities
-
-#table(
-  columns: (1fr, 18mm, 18mm, 2fr),
-  align: (left, right, right, right),
-  table.header[Defect][Photos][Findings][Total length or area],
-  ..report.totals.map(total => (named(total.defect), total.photos, total.findings, total.size)).flatten(),
-)
-#small[A defect that shows in several photos is counted in each.]
-
-== Photos, worst first
-
-#table(
-  columns: (1.1fr, 1.4fr, 1.2fr, 10mm),
-  align: (left, left, left, right),
-  table.header[Photo][Found][Ratings][Page],
-  ..report.listed.map(row => (
-    wrappable(row.name),
-    row.verdict,
-    row.ratings.join(linebreak()),
-    if row.section != none { link(label(row.section), context counter(page).at(label(row.section)).first()) },
-  )).flatten(),
-)
-#let unlisted = photo-count - report.photos.failed - report.listed.len()
-#if unlisted > 0 { small[#unlisted more photos are counted above but not listed.] }
-
-#if report.failures.len() > 0 [
-  == Files that were not judged
-  #table(columns: (1fr, 2fr), table.header[File][Why], ..report.failures.flatten().map(wrappable))
-]
-
-#block(breakable: false)[
-  = Method and limits
-  Defects were found by #report.software with #report.models.join(", ", last: " and ", default: "no model").
-  - The findings are automatic. A model can miss a defect, or take a joint, a stain or a shadow for one.
-  - Only the surface in the photos was seen. Depth, movement, cause and structural effect were not judged.
-  - Crack widths come from the brightness across the crack; ± is an uncertainty meant to hold 9 times in 10. A filled
-    or pale crack reads too narrow, and one with dirty or broken edges too wide.
-  - Millimetres hold on a flat wall. Without the marker card they also need a photo taken square on.
-  - Ratings are indicative, and their limits come from secondary sources. Where the uncertainty spans classes, each is
-    named. Check a finding on site before a repair is ordered.
-
-  #v(11mm)
-  #grid(
-    columns: (2fr, 2fr, 1fr),
-    column-gutter: 6mm,
-    inset: (top: 4pt),
-    stroke: (top: 0.5pt + muted),
-    small[Checked by], small[Signature], small[Date],
-  )
-]
-
-#for section in report.sections {
-  pagebreak()
-  [#heading(wrappable(section.name)) #label(section.section)]
-  [*#section.verdict.* #section.advice \ ]
-  small[#section.file. #if section.reference != none [Reference: #wrappable(section.reference).] \ #section.scale]
-  align(center, image(section.picture, width: calc.min(174, 125 * section.aspect) * 1mm, alt: section.verdict))
-  if section.findings.len() == 0 { continue }
-
-  [== Quantities and ratings]
+#if report.elements.len() > 1 {
   table(
-    columns: (auto, auto, 1.2fr, 1fr),
-    align: (left, right, left, left),
-    table.header[Defect][Count][Quantity][Rating],
-    ..section.quantities.map(row => (
-      named(row.defect),
-      row.count,
-      [#row.quantity #if row.classes != "" [\ #small(row.classes)]],
-      if row.rating == none { small[needs a scale] } else [
-        *#row.rating.text* (#row.rating.scale) \ #small(row.rating.basis)
-      ],
-    )).flatten(),
-  )
-
-  [== Findings]
-  table(
-    columns: (auto, 1fr, auto, auto, 28mm, auto),
-    table.header[No.][Size][Greatest width][Mean width][Rating][Id],
-    ..section.findings.map(finding => (
-      swatch(finding.defect) + finding.number,
-      finding.size,
-      ..if finding.widths == none { ("", "") } else { finding.widths },
-      if finding.rating != none { finding.rating.text },
-      text(6.5pt, muted, finding.id),
-    )).flatten(),
-  )
-  if section.unlisted > 0 { small[#section.unlisted smaller findings are counted above; the CSV export lists them all.] }
-
-  [== Close-ups]
-  grid(
-    columns: (1fr,) * 4,
-    gutter: 3mm,
-    ..section.close_ups.map(finding => block(breakable: false, {
-      image(finding.picture, width: 100%, alt: finding.number)
-      v(-0.5em)
-      text(8pt)[*#finding.number* #if finding.widths == none { finding.size } else { finding.widths.first() }]
-      linebreak()
-      small[view #finding.view wide]
-    })),
+    columns: (1fr, 14mm, 2.6fr, 10mm),
+    align: (left, right, left, right),
+    header[Element][Photos][Found][Page],
+    ..report
+      .elements
+      .map(element => {
+        let statuses = element.statuses
+        let left-out = statuses.undetermined + statuses.failed
+        let found = if element.found != "" [#element.found.] else if statuses.intact > 0 [No defects found.]
+        (
+          element-name(element.name),
+          str(statuses.values().sum()),
+          [#found #if left-out > 0 [*#counted(left-out, "photo") not inspected.*]],
+          page-of("element", element.name),
+        )
+      })
+      .flatten(),
   )
 }
+
+#if report.statuses.defects > 1 [
+  == Most serious photos
+  #by-element(
+    (0.7fr, 1fr, 1.5fr, 1.5fr, 10mm),
+    ([Element], [Photo], [Found], [Ratings], align(right)[Page]),
+    report.most_serious.map(photo => (
+      element-name(photo.element),
+      wrappable(photo.title),
+      photo.summary,
+      photo.ratings.join(linebreak()),
+      align(right, page-of("photo", photo.name)),
+    )),
+  )
+]
+
+#if report.quantities.len() > 0 [
+  == Quantities
+  #quantities(report.quantities)
+  #small[A crack is counted whole, by its greatest width. A defect that shows in several photos is counted in each.]
+]
+
+#if report.left_out.len() > 0 [
+  == Not inspected
+  #block(sticky: true)[These photos say nothing about the wall.]
+  #set table.cell(breakable: true)
+  #by-element(
+    (0.7fr, 1.6fr, 2.5fr),
+    ([Element], [Photos], [Why]),
+    report.left_out.map(row => (element-name(row.element), row.names.map(wrappable).join(", "), wrappable(row.reason))),
+  )
+]
+
+= Method and limits
+
+#set list(spacing: 0.9em)
+#if method.models.len() > 0 [
+  - The photos were searched by #in-words(method.models) for #in-words(method.sought, last: ", and ").
+    A model can miss a defect, or take a joint, a stain or a shadow for one.
+]
+- #if method.origins != "" [Findings: #method.origins.]
+  #if method.checked == 0 [No photo is marked as checked by a person.] else [
+    A person checked #counted(method.checked, "photo").
+  ]
+  #if method.rejected > 0 [Findings rejected in review, and not counted: #method.rejected.]
+  #if method.excluded > 0 [Areas excluded from the inspection: #method.excluded.]
+- *Not looked for:* #(method.not_sought + (
+    "damp and leaks", "hollow or delaminated areas", "honeycombing", "worn mortar and joints", "bulging or leaning",
+    "anything behind the surface",
+  )).join("; "). Depth, movement, cause and structural effect were not judged.
+- Crack widths come from the brightness across the crack; ± is an uncertainty meant to hold 9 times in 10. A filled
+  or pale crack reads too narrow, and one with dirty or broken edges too wide.
+- Millimetres hold on a flat wall. Without the marker card they also need a photo taken square on.
+  #if method.unscaled > 0 [Photos with no scale, whose findings are counted but not measured: #method.unscaled.]
+#if method.rating_scales.len() > 0 [
+  - Ratings (#method.rating_scales.join("; ")) are indicative, and their limits come from secondary sources. Where the
+    uncertainty spans classes, each is named. Check a finding on site before a repair is ordered.
+    #small(method.rating_keys.map(key => linebreak() + key).join(default: []))
+]
+
+#block(breakable: false, inset: (top: 11mm), grid(
+  columns: (2fr, 2fr, 1fr),
+  column-gutter: 6mm,
+  inset: (top: 4pt),
+  stroke: (top: 0.5pt + muted),
+  small[Inspector#if report.inspector != "" [: #wrappable(report.inspector)]], small[Signature], small[Date],
+))
+
+#report.elements.map(element-section).join()

@@ -31,7 +31,7 @@ def typeset(template: str, content: Mapping[str, Any], pictures: Mapping[str, by
     sources = {
         "main.typ": (Path(__file__).parent / f"{template}.typ").read_bytes(),
         **{path.name: path.read_bytes() for path in Path(__file__).parent.glob("*.typ")},  # for its imports
-        "content.json": json.dumps(content).encode(),
+        "content.json": json.dumps(content, ensure_ascii=False).encode(errors="replace"),
         **(pictures or {}),
     }
     return typst.compile(sources, font_paths=_fonts())  # type: ignore[call-overload, no-any-return]

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Callable
 from pathlib import PurePosixPath
 
 
@@ -12,15 +13,15 @@ def printable(name: str) -> str:
 
 
 class UniqueNames:
-    """Phones call many photos ``image.jpg``. The second becomes ``image (2).jpg``, whatever its letter case."""
+    """Phones call many photos ``image.jpg``. The second becomes ``image (2).jpg``."""
 
-    def __init__(self) -> None:
-        self._last_number: dict[str, int] = {}
+    def __init__(self, key: Callable[[str], str] = str) -> None:
+        self._key, self._last_number = key, dict[str, int]()
 
     def claim(self, wanted: str) -> str:
         name, suffix = wanted, PurePosixPath(wanted).suffix
-        while name.casefold() in self._last_number:
-            self._last_number[wanted.casefold()] += 1
-            name = f"{wanted.removesuffix(suffix)} ({self._last_number[wanted.casefold()]}){suffix}"
-        self._last_number[name.casefold()] = 1
+        while self._key(name) in self._last_number:
+            self._last_number[self._key(wanted)] += 1
+            name = f"{wanted.removesuffix(suffix)} ({self._last_number[self._key(wanted)]}){suffix}"
+        self._last_number[self._key(name)] = 1
         return name

@@ -2,12 +2,17 @@
 
 import os
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from wallscan.photo import format_of
+from wallscan.report.overlay import OVERLAY_COMMENT
+from wallscan.survey.photo_table import PHOTO_TABLE
+from wallscan.survey.store import is_survey
 
-SURVEY_MARK = "survey.json"
+OVERLAY_SUFFIX = ".overlay.jpg"
+HEAD_BYTES = 64
 # With these endings a file was meant as a photo, so one that cannot be read is listed, not passed over.
 PHOTO_SUFFIX = re.compile(
     r"(?i)\.(jpe?g?|jfif|mpo|png|webp|tiff?|bmp|hei[cf]|hif|avif|gif|jxl|jp2|dng|cr[23]|nef|arw|raf|orf|rw2)"
@@ -22,7 +27,7 @@ class Listing:
 
 
 def list_photos(folder: Path) -> Listing:
-    """Linked folders are followed once. Hidden files and the output of surveys are left out.
+    """Linked folders are followed once. Hidden files, overlays and the output of surveys are left out.
 
     A folder that cannot be listed is named like a photo, so that it shows among the failures.
     """
@@ -33,24 +38,25 @@ def list_photos(folder: Path) -> Listing:
 
     for parent, folders, files in os.walk(folder, onerror=lambda error: add(Path(error.filename)), followlinks=True):
         here = Path(parent)
-        if (real := here.resolve()) in seen or (SURVEY_MARK in files and "results" in folders):
+        if (real := here.resolve()) in seen or is_survey(here):
             folders.clear()
             continue
         seen.add(real)
         folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in SYSTEM_FOLDERS)
         for path in (here / name for name in sorted(files) if not name.startswith(".")):
-            if PHOTO_SUFFIX.fullmatch(path.suffix) or _starts_like_a_photo(path):
+            if _is_photo(path):
                 add(path)
-            else:
+            elif path.name.lower() != PHOTO_TABLE:
                 listing.other_files += 1
     return listing
 
 
-def _starts_like_a_photo(path: Path) -> bool:
-    try:
-        if not path.is_file():
-            return False
-        with path.open("rb") as file:
-            return format_of(file.read(64)) is not None
-    except OSError:
+def _is_photo(path: Path) -> bool:
+    head = b""
+    with suppress(OSError):
+        if path.is_file():
+            with path.open("rb") as file:
+                head = file.read(HEAD_BYTES)
+    if OVERLAY_COMMENT in head or path.name.endswith(OVERLAY_SUFFIX):
         return False
+    return bool(PHOTO_SUFFIX.fullmatch(path.suffix) or format_of(head))

@@ -28,8 +28,8 @@ class Workers(Protocol):
     limits: Limits
     parallelism: int
 
-    def fingerprint(self, options: Options) -> str:
-        """Changes with anything but the photo that could change an answer."""
+    def fingerprint(self, model: str | None) -> str:
+        """Changes with wallscan's version and with the models, of which ``model`` replaces some."""
 
     def inspect(self, content: bytes, options: Options) -> Inspection:
         """May be called from ``parallelism`` threads at once."""
@@ -42,17 +42,13 @@ class LocalWorkers:
     def __init__(self, settings: Settings) -> None:
         plan = MemoryPlan.within(settings.memory_mib)
         self.limits, self.parallelism = plan.tighten(settings.limits), settings.cpus
-        self._inspector = Inspector(settings.load_registry())
+        self._inspector, self._version = Inspector(settings.load_registry()), version("wallscan")
         self._share_bytes, self._one_large_photo = plan.work_bytes / settings.cpus, threading.Lock()
 
-    def fingerprint(self, options: Options) -> str:
+    def fingerprint(self, model: str | None) -> str:
         registry = self._inspector.registry
-        models = [registry.choose(task) for task in Task] + ([registry.find(options.model)] if options.model else [])
-        facts = [
-            version("wallscan"),
-            options.model_dump_json(),
-            *(model.manifest.model_dump_json() for model in models),
-        ]
+        models = [registry.choose(task) for task in Task] + ([registry.find(model)] if model else [])
+        facts = [self._version, *(each.manifest.model_dump_json() for each in models)]
         return hashlib.sha256("\n".join(facts).encode()).hexdigest()
 
     def inspect(self, content: bytes, options: Options) -> Inspection:
@@ -70,15 +66,15 @@ class DaskWorkers:
     def __init__(self, client: Any, limits: Limits) -> None:
         self._client, self.limits = client, limits
         self.parallelism = 2 * sum(client.nthreads().values())  # one photo travels while another is inspected
-        self._fingerprints: dict[Options, str] = {}
+        self._fingerprints: dict[str | None, str] = {}
 
-    def fingerprint(self, options: Options) -> str:
-        if options not in self._fingerprints:
-            self._fingerprints[options] = self.run(_fingerprint_on_worker, options)
-        return self._fingerprints[options]
+    def fingerprint(self, model: str | None) -> str:
+        if model not in self._fingerprints:
+            self._fingerprints[model] = self.run(_fingerprint_on_worker, model)
+        return self._fingerprints[model]
 
     def inspect(self, content: bytes, options: Options) -> Inspection:
-        return self.run(_inspect_on_worker, content, options, self.fingerprint(options))
+        return self.run(_inspect_on_worker, content, options, self.fingerprint(options.model))
 
     def run(self, job: Callable[..., T], *arguments: object) -> T:
         try:
@@ -102,12 +98,12 @@ def _on_worker() -> LocalWorkers:
         return _load_on_worker()
 
 
-def _fingerprint_on_worker(options: Options) -> str:
-    return _on_worker().fingerprint(options)
+def _fingerprint_on_worker(model: str | None) -> str:
+    return _on_worker().fingerprint(model)
 
 
 def _inspect_on_worker(content: bytes, options: Options, fingerprint: str) -> Inspection:
-    if _fingerprint_on_worker(options) != fingerprint:
+    if _fingerprint_on_worker(options.model) != fingerprint:
         raise SurveyError("The workers differ in their wallscan version or models. Make them the same and resume.")
     return _on_worker().inspect(content, options)
 

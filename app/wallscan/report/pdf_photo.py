@@ -1,0 +1,121 @@
+"""What the PDF says and shows of one photo."""
+
+from typing import Any
+
+from wallscan.arrays import RgbImage
+from wallscan.report import wording
+from wallscan.report.entry import Entry
+from wallscan.report.overlay import draw_close_up, draw_overlay, halved_to_fit
+from wallscan.report.pictures import Pictures
+from wallscan.schema.answer import Answer, DefectAnswer, Origin, Region, Status
+from wallscan.vocabulary import Defect, Geometry, RatedBy
+
+PICTURE_SIDE_PX, THUMBNAIL_SIDE_PX = 2200, 640
+CLOSE_UPS = 3
+CLOSE_UP_ZOOM = 3  # a close-up that enlarges less than this adds nothing to the picture
+
+
+def describe_photo(entry: Entry, pictures: Pictures) -> dict[str, Any]:
+    content: dict[str, Any] = {
+        "name": entry.name,
+        "title": entry.name.removeprefix(f"{entry.element}/"),
+        "element": entry.element,
+        "problem": entry.problem or "",
+    }
+    if (answer := entry.answer) is None:
+        return content
+    present = {defect: found for defect, found in answer.defects.items() if found.present}
+    content |= {
+        "status": answer.status,
+        "summary": wording.summary(answer),
+        "also_seen": wording.also_seen(answer),
+        "checked": entry.checked,
+        "notes": entry.notes,
+        "remarks": " ".join(filter(None, (entry.notes, *_corrections(answer)))),
+        "ratings": [f"{defect.traits.title}: {found.rating.text}" for defect, found in present.items() if found.rating],
+    }
+    if entry.rgb is None:
+        return content
+    if answer.status is not Status.DEFECTS:
+        return content | {"picture": pictures.keep(halved_to_fit(entry.rgb, THUMBNAIL_SIDE_PX))}
+    return content | {
+        "picture": pictures.keep(draw_overlay(entry.rgb, answer, PICTURE_SIDE_PX)),
+        "aspect": answer.photo.width / answer.photo.height,
+        "facts": " ".join([*_facts(answer), *_corrections(answer)]),
+        "defects": [_defect(defect, found) for defect, found in _worst_first(present)],
+        "close_ups": _close_ups(entry.rgb, present, pictures),
+    }
+
+
+def _worst_first(present: dict[Defect, DefectAnswer]) -> list[tuple[Defect, DefectAnswer]]:
+    return sorted(present.items(), key=lambda pair: -pair[0].traits.rank.low)
+
+
+def _facts(answer: Answer) -> list[str]:
+    photo = answer.photo
+    facts = [
+        answer.reference and f"Reference {answer.reference}.",
+        photo.taken_at and f"Taken {photo.taken_at.day} {photo.taken_at:%B %Y, %H:%M}.",
+        photo.gps and f"GPS {photo.gps.latitude:.5f}, {photo.gps.longitude:.5f}.",
+        wording.scale(answer) if answer.scale else "No scale: sizes are in pixels, and are not rated.",
+        answer.smallest_crack_mm and f"Cracks under {answer.smallest_crack_mm:.2g} mm may not show.",
+        answer.quality.advice,
+    ]
+    return [fact for fact in facts if isinstance(fact, str)]
+
+
+def _corrections(answer: Answer) -> list[str]:
+    """What a review did that the findings themselves do not show."""
+    if (review := answer.review) is None:
+        return []
+    counts = {
+        "Findings rejected": len(review.rejected),
+        "Areas excluded": len(review.excluded),
+        "Corrections that fit no finding": len(review.unmatched),
+    }
+    return [f"{words}: {count:,}." for words, count in counts.items() if count]
+
+
+def _defect(defect: Defect, found: DefectAnswer) -> dict[str, Any]:
+    """Rows go to the findings whose own size decides a rating, and to every one that a person touched."""
+    tagged = wording.most_serious(found) if defect.traits.rated_by in (RatedBy.WIDTH, RatedBy.EXTENT) else []
+    touched = [each for each in found.regions if each.note or each.origin in (Origin.CORRECTED, Origin.MANUAL)]
+    listed = list({finding.number: finding for finding in tagged + touched}.values())
+    return {
+        "defect": defect,
+        "count": wording.count_of(defect, len(found.regions)),
+        "quantity": wording.quantity(defect, found) if len(found.regions) > 1 or not listed else "",
+        "rating": found.rating and found.rating.model_dump(),
+        "rated_by_row": bool(tagged),
+        "findings": [_finding(finding) for finding in listed],
+        "unlisted": len(found.regions) - len(listed) if tagged else 0,
+    }
+
+
+def _finding(finding: Region) -> dict[str, Any]:
+    return {
+        "number": finding.number,
+        "size": wording.size(finding),
+        "width": wording.width(finding) if finding.centre_lines else "",
+        "rating": finding.rating.text if finding.rating else "",
+        "origin": "" if finding.origin is Origin.AUTOMATIC else wording.origin(finding),
+        "note": finding.note or "",
+    }
+
+
+def _close_ups(rgb: RgbImage, present: dict[Defect, DefectAnswer], pictures: Pictures) -> list[dict[str, str]]:
+    """The most serious finding of each defect, then the second, and so on."""
+    ranked = [
+        (place, defect, finding)
+        for defect, found in _worst_first(present)
+        if defect.traits.geometry is not Geometry.VOID
+        for place, finding in enumerate(wording.most_serious(found)[:CLOSE_UPS])
+    ]
+    close_ups = []
+    for _, defect, finding in sorted(ranked, key=lambda entry: entry[0])[:CLOSE_UPS]:
+        picture, side_px = draw_close_up(rgb, defect, finding)
+        if side_px * CLOSE_UP_ZOOM <= max(rgb.shape):
+            in_mm, in_px = finding.length_mm or finding.diameter_mm, finding.length_px or finding.diameter_px
+            view = wording.length(side_px * in_mm / in_px if in_mm and in_px else None, side_px)
+            close_ups.append({"number": finding.number, "picture": pictures.keep(picture), "view": view})
+    return close_ups

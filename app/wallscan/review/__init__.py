@@ -1,0 +1,1 @@
+"""Apply what a person corrected to an automatic answer."""

@@ -1,0 +1,16 @@
+"""From a stored answer and its review to what a report takes."""
+
+from collections.abc import Callable
+
+from wallscan.photo import Photo
+from wallscan.report.entry import Entry
+from wallscan.schema.review import Review
+from wallscan.schema.stored import PhotoResult
+
+
+def reviewed_entry(result: PhotoResult, review: Review | None, photo: Photo | Callable[[], Photo] | None) -> Entry:
+    """A photo whose review cannot be applied is listed as failed: its automatic answer is known to be wrong."""
+    answer, error = result.answer, result.error
+    if answer and review:
+        answer, error = None, "Its review cannot be applied."
+    return Entry(result.file, answer, error, result.element or "", result.note)

@@ -1,0 +1,121 @@
+"""``photos.csv``: each photo's element, note and scale, as an inspector keeps them in a spreadsheet."""
+
+import difflib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
+
+from wallscan.errors import SurveyError
+from wallscan.schema.csv_rows import Number, read_rows
+from wallscan.schema.options import Options
+from wallscan.schema.stored import Element, Note, with_own
+from wallscan.storage.names import printable
+
+PHOTO_TABLE = "photos.csv"
+MISSPELT = 0.8  # difflib's likeness; "notes" and "elements" reach it, "date" and "photographer" do not
+SCALE_WORDS = {"px": "mm_per_px", "pixel": "mm_per_px", "distance": "distance_mm", "scale": "mm_per_px"}
+
+Lower = Annotated[str, BeforeValidator(str.lower)]
+
+
+@dataclass(frozen=True)
+class PlannedPhoto:
+    name: str
+    options: Options
+    element: str | None = None
+    note: str | None = None
+
+
+class _Row(BaseModel):
+    file: str
+    element: Element | None = None
+    note: Note | None = None
+    reference: str | None = None
+    mm_per_px: Number | None = None
+    scale_points: str | None = None
+    scale_distance_mm: Number | None = None
+    distance_mm: Number | None = None
+    marker: bool | None = None
+    crack_rating: Lower | None = None
+    bughole_rating: Lower | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _check_columns(cls, cells: dict[str, Any]) -> dict[str, Any]:
+        """A sheet may have columns of its own, but a misspelt one would drop a scale unnoticed."""
+        for column in sorted(cells.keys() - cls.model_fields.keys()):
+            meant = [name for word, name in SCALE_WORDS.items() if word in column]
+            meant += difflib.get_close_matches(column, cls.model_fields, 1, MISSPELT)
+            if meant:
+                raise ValueError(f"the column {column!r} is unknown; rename it, to {meant[0]} if that is meant")
+        return cells
+
+
+def plan_photos(folder: Path, names: Sequence[str], options: Options) -> list[PlannedPhoto]:
+    """Each photo with its row of the folder's ``photos.csv``, if there is one.
+
+    A row that names no photo in the folder is planned too, so that it is listed as failed and not forgotten.
+    """
+    planned = {name: PlannedPhoto(name, options) for name in names}
+    table = next((path for path in sorted(folder.iterdir()) if path.name.lower() == PHOTO_TABLE), None)
+    if table is None:
+        return list(planned.values())
+    finder, elements, lines = _Finder(names), dict[str, str](), dict[str, int]()
+    for line, row in read_rows(table, _Row, SurveyError).items():
+        where = f"{table.name}, line {line}"
+        name, *others = finder.find(row.file)
+        if others:
+            raise SurveyError(f"{where}: {row.file!r} may be {printable(name)} or {printable(others[0])}. Say which.")
+        try:
+            own = with_own(options, row.model_dump(exclude={"file", "element", "note"}, exclude_none=True))
+        except ValidationError as error:
+            fault = error.errors()[0]
+            column = "".join(f", {part}" for part in fault["loc"])
+            raise SurveyError(f"{where}{column}: {fault['msg'].removeprefix('Value error, ')}") from error
+        element = row.element and elements.setdefault(_folded(row.element), row.element)
+        photo = PlannedPhoto(name, own, element, row.note)
+        if lines.setdefault(name, line) != line and planned[name] != photo:
+            raise SurveyError(f"{where}: {row.file!r} is on line {lines[name]} too. Keep one of the two.")
+        planned[name] = photo
+    return list(planned.values())
+
+
+def _folded(text: str) -> str:
+    """Equal for names that Windows and macOS take to be the same."""
+    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
+
+
+def _tails(path: str) -> Iterable[str]:
+    """``a/b/c``, ``b/c``, ``c``."""
+    parts = path.split("/")
+    return ("/".join(parts[start:]) for start in range(len(parts)))
+
+
+class _Finder:
+    """Finds the photo that a cell means: with backslashes, in any letter case, or without its folder or ending."""
+
+    def __init__(self, names: Iterable[str]) -> None:
+        self._names = set(names)
+        self._by_path: defaultdict[str, list[str]] = defaultdict(list)
+        self._by_part: defaultdict[str, list[str]] = defaultdict(list)
+        for name in sorted(self._names):
+            path = _folded(name)
+            self._by_path[path].append(name)
+            for part in {*_tails(path), *_tails(path.removesuffix(PurePosixPath(path).suffix))}:
+                self._by_part[part].append(name)
+
+    def find(self, cell: str) -> list[str]:
+        """The photos that fit; if none does, the cell as a name inside the folder."""
+        written = cell.strip('"').replace("\\", "/")
+        name = "/".join(part for part in written.split("/") if part not in ("", ".", "..")) or "unnamed"
+        if name in self._names:
+            return [name]
+        is_full_path = written.startswith("/") or written[1:3] == ":/"
+        paths = _tails(_folded(name)) if is_full_path else [_folded(name)]
+        whole = next(filter(None, map(self._by_path.get, paths)), None)
+        return whole or self._by_part.get(_folded(name)) or [name]

@@ -24,10 +24,14 @@ SCALE_SOURCES = {
 }
 
 
+def by_seriousness(found: DefectAnswer) -> list[Region]:
+    """The widest cracks first, and the largest of the rest."""
+    return sorted(found.regions, key=lambda region: (-(region.max_width_mm or 0), -(region.max_width_px or 0)))
+
+
 def most_serious(found: DefectAnswer) -> list[Region]:
-    """The findings that a picture and a page have room for: the widest cracks, the largest of the rest."""
-    widest_first = sorted(found.regions, key=lambda region: (-(region.max_width_mm or 0), -(region.max_width_px or 0)))
-    return widest_first[:SHOWN_PER_DEFECT]
+    """The findings that a picture and a page have room for."""
+    return by_seriousness(found)[:SHOWN_PER_DEFECT]
 
 
 def summary(answer: Answer) -> str:

@@ -248,10 +248,11 @@ class Answer(BaseModel):
     @property
     def severity(self) -> float:
         """From 0 to 1, only for sorting photos worst first. Without a scale, a photo is taken to span a metre."""
-        scores = [self._severity_of(defect, found) for defect, found in self.defects.items() if found.present]
+        scores = [self.severity_of(defect) for defect, found in self.defects.items() if found.present]
         return round(max(scores, default=0.0 if self.quality.usable else UNDETERMINED_SEVERITY), 4)
 
-    def _severity_of(self, defect: Defect, found: DefectAnswer) -> float:
+    def severity_of(self, defect: Defect) -> float:
+        found = self.defects[defect]
         rank, share = defect.traits.rank, math.sqrt(found.area_ratio)
         if rank.halfway_mm:
             assumed_mm_per_px = ASSUMED_DIAGONAL_MM / math.hypot(self.photo.width, self.photo.height)

@@ -92,6 +92,7 @@ def test_openapi_types_the_batch_its_options_and_the_replies(api):
     fields = call["requestBody"]["content"]["multipart/form-data"]["schema"]["properties"]
     own = models[fields["photo_options"]["items"]["$ref"].rpartition("/")[2]]
     assert fields["file"]["type"] == "array" and {"mm_per_px", "element"} < own["properties"].keys()
+    assert not any("default" in field for field in own["properties"].values())  # it would replace the query's value
     assert all(reply["schema"]["format"] == "binary" for reply in call["responses"]["200"]["content"].values())
     assert set(re.findall(r'"\$ref": "(.*?)"', json.dumps(document))) <= {f"#/components/schemas/{m}" for m in models}
 

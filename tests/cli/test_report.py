@@ -89,15 +89,16 @@ def test_an_inspection_saved_by_the_page_is_reported_and_unpacked(photos, monkey
         "photo_base64": base64.b64encode(content).decode(),
     }
     lines = [
-        {"format": "wallscan-inspection", "format_version": 1, "title_page": {"site": "Mill Lane"}},
+        {"format": "wallscan-inspection", "format_version": 1, "photos": 2, "title_page": {"site": "Mill Lane"}},
         {"file": "../a.jpg", "element": "Pier", "note": "Wet", **photo},
         {"file": "../A.jpg", "error": "It timed out."},
     ]
     saved = "\n".join(map(json.dumps, lines))
     monkeypatch.delattr(Settings, "load_registry")
-    (photos.parent / "site.wallscan").write_text(saved[:-9])
-    with pytest.raises(WallscanError, match="cut off"):
-        run("survey site.wallscan --out out")
+    for end in (-9, saved.rindex("\n")):
+        (photos.parent / "site.wallscan").write_text(saved[:end])
+        with pytest.raises(WallscanError, match="cut off"):
+            run("survey site.wallscan --out out")
     (photos.parent / "site.wallscan").write_text(saved)
     assert run("report site.wallscan").exit_code == run("survey site.wallscan --out out").exit_code == 1
     for name in ("report.pdf", "out/report.pdf"):

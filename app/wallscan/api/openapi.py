@@ -9,8 +9,16 @@ DEFINITIONS = "$defs"
 
 
 def schema_of(kind: Any, description: str) -> dict[str, Any]:
-    """The JSON schema of a multipart field. ``publish_models`` gives its models their place."""
-    return TypeAdapter(kind).json_schema(ref_template="#/components/schemas/{model}") | {"description": description}
+    """The JSON schema of a field or a reply. ``publish_models`` gives the models that it refers to their place."""
+    inputs: Any = [(kind, "validation", TypeAdapter(kind))]
+    schemas, definitions = TypeAdapter.json_schemas(inputs, ref_template="#/components/schemas/{model}")
+    return schemas[kind, "validation"] | definitions | {"description": description}
+
+
+def without_defaults(schema: dict[str, Any]) -> None:
+    """For a model of changes. A generated client would send each default, as if it were a change."""
+    for field in schema["properties"].values():
+        field.pop("default", None)
 
 
 def publish_models(app: FastAPI) -> None:

@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
+from wallscan.api.openapi import schema_of
 from wallscan.errors import BadOptionError, BusyError, WallscanError
 from wallscan.schema.problem import PROBLEM_MEDIA_TYPE, TYPE_PREFIX, Problem
 
@@ -22,12 +23,13 @@ MEANINGS = {
     422: "A damaged or too small photo, or a bad option.",
     503: "The service is full. Send it again after `Retry-After` seconds.",
 }
+PROBLEM_SCHEMA = schema_of(Problem, "What was wrong, and what to do.")
 CALLER_HUNG_UP = 499  # nginx's code; it reaches only the log and the metrics
 
 
 def describe_problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
     """A route's ``responses`` for these statuses, or for all."""
-    content = {PROBLEM_MEDIA_TYPE: {"schema": Problem.model_json_schema()}}
+    content = {PROBLEM_MEDIA_TYPE: {"schema": PROBLEM_SCHEMA}}
     return {status: {"description": MEANINGS[status], "content": content} for status in statuses or MEANINGS}
 
 

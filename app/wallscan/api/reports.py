@@ -14,7 +14,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from wallscan.api.downloads import answers_with, download
-from wallscan.api.openapi import schema_of
+from wallscan.api.openapi import schema_of, without_defaults
 from wallscan.api.problems import describe_problems
 from wallscan.api.service import CurrentService, Service
 from wallscan.api.upload import Upload, describe_batch
@@ -48,7 +48,7 @@ class ReportOptions(ReportFormat, Options, frozen=True):
     pass
 
 
-class PhotoOptions(Options, frozen=True):
+class PhotoOptions(Options, frozen=True, json_schema_extra=without_defaults):
     """What differs for one photo. A field that is left out keeps the query's value."""
 
     element: Element | None = None

@@ -24,6 +24,7 @@ class _Heading(BaseModel):
     format: Literal["wallscan-inspection"]
     format_version: Literal[1]
     title_page: TitlePage = TitlePage()
+    photos: int | None = None
 
 
 class _SavedPhoto(StoredPhoto):
@@ -53,7 +54,8 @@ def unpack(saved: Path, out: Path) -> Survey:
 
 
 def _fill(survey: Survey, lines: Iterator[bytes]) -> None:
-    survey.save_title_page(_Heading.model_validate_json(next(lines, b"")).title_page)
+    heading = _Heading.model_validate_json(next(lines, b""))
+    survey.save_title_page(heading.title_page)
     names = UniqueNames(str.casefold)
     for photo in map(_SavedPhoto.model_validate_json, lines):
         name = photo.file = names.claim(_safe(photo.file))
@@ -63,6 +65,8 @@ def _fill(survey: Survey, lines: Iterator[bytes]) -> None:
             write_record(survey.review_path(name), photo.review)
         fields = {field: getattr(photo, field) for field in PhotoResult.model_fields}
         write_record(survey.result_path(name), Result(**fields))
+    if heading.photos not in (None, count := len(list(survey.stored(RESULTS)))):
+        raise ValueError(f"it has {count} of its {heading.photos} photos")
 
 
 def _safe(file: str) -> str:

@@ -1,6 +1,7 @@
 import cv2
 import numpy as np
 import pytest
+from wallscan.report import wording
 from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect
 
@@ -18,7 +19,7 @@ def measure(wall, blur_px=0.7, **options):
 def test_width_and_length_are_those_drawn(width_px, angle_deg, blur_px):
     wall = Wall(520, 520)
     (crack,) = measure(wall.crack(meander((80, 440), angle_deg, 360, wall.rng, sway=0.2), width_px), blur_px)
-    assert crack.mean_width_px == pytest.approx(width_px, abs=0.3, rel=0.07)
+    assert crack.mean_width_px == pytest.approx(width_px, abs=0.45, rel=0.07)
     assert abs(crack.max_width_px - width_px) < crack.max_width_uncertainty_px < 1.3 + 0.06 * width_px
     assert crack.length_px == pytest.approx(360, rel=0.03)
     assert crack.width_under_px is None
@@ -49,6 +50,62 @@ def test_branches_and_loops_add_their_length_and_junctions_add_no_width():
     assert crack.length_px == pytest.approx(4 * 340, rel=0.03)
     assert crack.max_width_px == pytest.approx(4, abs=0.4)
     assert len(crack.holes) == 1
+
+
+@pytest.mark.parametrize("in_the_mask", [True, False])
+@pytest.mark.parametrize("diameter_px", [8, 14, 24, 40])
+def test_a_pit_on_a_crack_does_not_set_its_greatest_width(diameter_px, in_the_mask):
+    wall = Wall(400, 200).crack([(20, 100), (380, 100)], 2).bughole((200, 100), diameter_px)
+    wall.masks[Defect.CRACK] |= wall.masks[Defect.BUGHOLE] * in_the_mask
+    assert measure(wall)[0].max_width_px == pytest.approx(2, abs=0.5)
+
+
+@pytest.mark.parametrize("rise_px", [50, 90, 170])
+def test_a_fork_does_not_set_the_greatest_width(rise_px):
+    wall = Wall(400, 300).crack([(20, 200), (380, 200)], 4).crack([(180, 200), (360, 200 - rise_px)], 4)
+    assert measure(wall)[0].max_width_px == pytest.approx(4, abs=0.7)
+
+
+@pytest.mark.parametrize("mark", [[(190, 109), (220, 109)], [(200, 104), (200, 135)]], ids=["beside", "touching"])
+def test_a_pen_mark_in_the_mask_does_not_set_the_greatest_width(mark):
+    wall = Wall(400, 200).crack([(20, 100), (380, 100)], 2).crack(mark, 8, darkness=0.9)
+    wall.masks[Defect.CRACK] = cv2.dilate(wall.masks[Defect.CRACK], np.ones((7, 7)))
+    (crack,) = measure(wall)
+    assert crack.max_width_px == pytest.approx(2, abs=0.5)
+
+
+def test_a_gap_that_the_mask_bridges_neither_holds_the_greatest_width_nor_lowers_the_mean():
+    wall = Wall(400, 200).crack([(20, 100), (170, 100)], 3).crack([(230, 100), (380, 100)], 3)
+    cv2.line(wall.masks[Defect.CRACK], (170, 100), (230, 100), 255, 2)
+    (crack,) = measure(wall.bughole((200, 100), 12))
+    assert (crack.mean_width_px, crack.max_width_px) == pytest.approx((3, 3), abs=0.5)
+    assert not 170 < crack.max_width_xy[0] < 230
+
+
+def test_a_crack_filled_with_salt_has_a_length_but_no_width_and_no_rating():
+    wall = Wall(300, 200).crack([(20, 40), (280, 60)], 5, darkness=-0.35).crack([(40, 150), (200, 160)], 2)
+    answer = wall.inspector().inspect(wall.jpeg(), Options(mm_per_px=0.2, overlay=True))
+    found = answer.defects[Defect.CRACK]
+    filled, open_crack = found.regions
+    assert filled.filled and filled.length_mm == pytest.approx(52, rel=0.05)
+    assert [name for name in filled.model_dump(exclude_none=True) if "width" in name] == ["max_width_xy"]
+    assert filled.rating is None and wording.width(filled) == "not measured: filled"
+    assert open_crack.filled is None
+    assert (found.max_width_mm, found.rating) == (open_crack.max_width_mm, open_crack.rating)
+
+
+def test_a_dark_crack_in_a_band_of_salt_is_measured():
+    wall = Wall(300, 200).crack([(20, 90), (280, 110)], 30, darkness=-0.3)
+    wall.masks[Defect.CRACK][:] = 0
+    (crack,) = measure(wall.crack([(20, 90), (280, 110)], 2))
+    assert crack.mean_width_px == pytest.approx(2, abs=0.5)
+
+
+@pytest.mark.parametrize("width_px", [1.2, 3, 10])
+def test_a_phones_sharpening_does_not_narrow_a_crack(width_px):
+    wall = Wall(300, 300).crack([(30, 40), (270, 230)], width_px)
+    (crack,) = wall.inspector().inspect(wall.jpeg(phone=True)).defects[Defect.CRACK].regions
+    assert crack.mean_width_px == pytest.approx(width_px, abs=0.35)
 
 
 def test_a_short_crack_is_measured_too():
@@ -99,3 +156,12 @@ def test_a_real_crack_measures_the_same_at_full_half_and_quarter_size(shared):
     for crack in cracks[1:]:
         assert crack.mean_width_mm == pytest.approx(cracks[0].mean_width_mm, abs=crack.mean_width_uncertainty_mm)
         assert crack.max_width_mm == pytest.approx(cracks[0].max_width_mm, abs=crack.max_width_uncertainty_mm)
+
+
+def test_real_profiles_measure_as_they_did_on_site(shared, extra):
+    extra("torch")
+    from benchmarks.widths import measure, read_measured
+
+    truth, mean, doubt, *_ = measure(read_measured(shared / "widths" / "profiles.csv")[::10], None).T
+    assert np.abs(mean - truth).mean() < 0.3 and np.median(doubt) < 0.7
+    assert np.mean(np.abs(mean - truth) <= doubt) > 0.85

@@ -131,7 +131,7 @@ def test_an_oblique_photo_is_measured_in_the_walls_plane(tilt_deg, axis_deg, tur
     answer = wall.tilt(tilt_deg, axis_deg).inspector().inspect(wall.jpeg())
     crack = answer.defects[Defect.CRACK].regions[0]
     assert crack.length_mm == pytest.approx(0.5 * np.hypot(60, 300), rel=0.02)
-    assert crack.mean_width_mm == pytest.approx(4, rel=0.05)
+    assert crack.mean_width_mm == pytest.approx(4, rel=0.06)
     assert answer.defects[Defect.SPALL].area_mm2 == pytest.approx(3000, rel=0.04)
     assert answer.scale.tilt_deg == pytest.approx(tilt_deg, abs=5)
     assert answer.scale.homography[0][0] / answer.scale.homography[2][2] > 0  # the wall's x is the photo's

@@ -13,6 +13,7 @@ from wallscan.measure.pieces import Piece
 from wallscan.measure.runs import Runs
 
 CELLS_ACROSS = 2.5  # thinning costs by the area, so it runs on the coarsest grid that keeps the shape
+WIDE_CELL_PX, WIDE_CELLS_ACROSS = 4, 8  # a wide crack may have fine branches, so its cells stay smaller than that
 SPUR_RADII = 3  # a shorter branch is a bump in the mask's outline
 # A short piece that fills its rectangle is straight and needs no thinning; crazing gives thousands of them.
 STUB_PX, STUB_FILL = 48, 0.75
@@ -51,8 +52,9 @@ def _trace(piece: Piece) -> list[Array]:
         axis = half_px * math.cos(heading), half_px * math.sin(heading), 0
         return [_STUB_STATIONS * axis + (*centre, min(sides) / 2 + 0.5)]
     rings = [piece.outline, *piece.holes]
-    width_px = 2 * piece.area_px / (sum(cv2.arcLength(ring, True) for ring in rings) + 4)
-    cell_px = max(1.0, min(width_px / CELLS_ACROSS, max(4, width_px / 8)))  # a wide crack may have fine branches
+    perimeter_px = sum(cv2.arcLength(ring, True) for ring in rings) + 4  # a ring runs half a pixel inside the edge
+    width_px = 2 * piece.area_px / perimeter_px
+    cell_px = max(1.0, min(width_px / CELLS_ACROSS, max(WIDE_CELL_PX, width_px / WIDE_CELLS_ACROSS)))
     x0, y0, x1, y1 = piece.box_xyxy
     origin = np.subtract((x0, y0), cell_px)
     grid = np.zeros([int(side / cell_px) + 4 for side in (y1 - y0, x1 - x0)], np.uint8)

@@ -13,7 +13,8 @@ def sample_profiles(rgb: RgbImage, origins: Array, directions: Array, offsets_px
     starts, steps, offsets = (part.astype(np.float32) for part in (origins, directions, offsets_px))
     profiles = np.empty(offsets.shape, np.float32)
     columns, rows = (starts.clip(0, np.subtract(rgb.shape[1::-1], 1)) // TILE_PX).astype(int).T
-    batches = (np.arange(len(starts)) // TILE_PX << 20) + (rows << 10) + columns
+    places = np.arange(len(starts)) // TILE_PX, rows, columns
+    batches = np.ravel_multi_index(places, [place.max() + 1 for place in places])
     for batch in np.unique(batches):
         chosen = np.flatnonzero(batches == batch)
         x, y = (max(0, int(tiles[chosen[0]]) - 1) * TILE_PX for tiles in (columns, rows))
@@ -37,3 +38,10 @@ def first_rise(profiles: Array, starts: Array, levels: Array) -> tuple[Array, Ar
     rise = np.where(found, profiles[rows, after] - profiles[rows, after - 1], 0).clip(0)
     overshoot = (profiles[rows, after] - levels) / np.maximum(rise, 1e-6)
     return np.where(found, after - overshoot.clip(0, 1), last), rise
+
+
+def blur_profiles(profiles: Array, sigmas: Array) -> Array:
+    """Each profile under a Gaussian blur of its own, in samples."""
+    frequencies = np.linspace(0, np.pi, profiles.shape[1], endpoint=False, dtype=np.float32)
+    gains = np.exp(-((sigmas.astype(np.float32)[:, None] * frequencies) ** 2) / 2)
+    return cv2.idct(cv2.dct(profiles.astype(np.float32), flags=cv2.DCT_ROWS) * gains, flags=cv2.DCT_ROWS)

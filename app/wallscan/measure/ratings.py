@@ -116,8 +116,11 @@ def rate_findings(regions: Sequence[Region], rated_by: RatedBy, options: Options
     assert_never(rated_by)
 
 
-def rate_cracks(cracks: Sequence[Region], name: CrackRating) -> Rating:
+def rate_cracks(cracks: Sequence[Region], name: CrackRating) -> Rating | None:
     """The greatest width is at least each crack's lower bound, and at most the highest upper bound."""
+    cracks = [crack for crack in cracks if crack.max_width_mm is not None]  # a filled one has no width to rate
+    if not cracks:
+        return None
     scale, widest = CRACK_SCALES[name], max(cracks, key=lambda crack: crack.max_width_mm or 0)
     lows, highs = zip(*map(_width_bounds, cracks), strict=True)
     if widest.gauge_width_mm:

@@ -31,6 +31,25 @@ class Runs:
         shifted = np.arange(len(self._ends[0])) + np.arange(-reach, reach + 1)[:, None]
         return np.minimum(np.maximum(shifted, self._ends[0]), self._ends[1])  # type: ignore[no-any-return]
 
+    def window(self, reach: Array, samples: int) -> Array:
+        """``(2 * samples + 1, stations)`` indices over each station's own reach, slid inward at a line's ends."""
+        firsts, lasts = self._ends
+        reach = np.minimum(reach, (lasts - firsts) / 2)
+        centres = np.arange(len(firsts)).clip(firsts + reach, lasts - reach)
+        return np.rint(centres + np.linspace(-1, 1, 2 * samples + 1)[:, None] * reach).astype(int)  # type: ignore[no-any-return]
+
+    def sums(self, values: Array) -> Array:
+        return np.add.reduceat(values, self.firsts)
+
+    def lengths(self, points: Array) -> Array:
+        travelled = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
+        return travelled[self.lasts] - travelled[self.firsts]  # type: ignore[no-any-return]
+
+    def to_ends(self) -> Array:
+        """How many stations each one is from the nearer end of its line."""
+        here = np.arange(self.sizes.sum())
+        return np.minimum(here - self._ends[0], self._ends[1] - here)  # type: ignore[no-any-return]
+
     def median(self, values: Array, reach: int) -> Array:
         """A running median. The window slides inward at a line's ends, so that an odd end is outvoted too."""
         window = self.neighbours(reach)

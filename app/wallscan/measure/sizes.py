@@ -26,7 +26,8 @@ class CrackSizes(Sizes):
     direction: list[Direction]
     angle_deg: Array
     length_px: Array
-    mean_width_px: Array
+    filled: list[bool | None]
+    mean_width_px: Array  # widths are NaN where the crack is filled
     mean_width_uncertainty_px: Array
     max_width_px: Array
     max_width_uncertainty_px: Array

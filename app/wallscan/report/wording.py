@@ -78,6 +78,8 @@ def width(crack: Region, kind: Literal["max", "mean"] = "max") -> str:
     """The width with its uncertainty, or the bound of a crack too fine to resolve."""
     if crack.gauge_width_mm and kind == "max":
         return f"{crack.gauge_width_mm:.2f} mm by gauge"
+    if crack.filled:
+        return "not measured: filled"
     if kind == "max":
         in_mm = crack.max_width_mm, crack.max_width_uncertainty_mm, crack.width_under_mm
         in_px = crack.max_width_px, crack.max_width_uncertainty_px, crack.width_under_px

@@ -129,6 +129,7 @@ class Region(BaseModel):
     angle_deg: float | None = Field(default=None, description="0 runs to the right, 90 up the photo.")
     length_px: float | None = Field(default=None, description="Of all the centre lines.")
     length_mm: float | None = None
+    filled: bool | None = Field(default=None, description="Lighter than its wall, as with salt; it then has no width.")
     mean_width_px: float | None = None
     mean_width_mm: float | None = None
     mean_width_uncertainty_px: float | None = Field(default=None, description="Plus or minus, 9 times in 10.")

@@ -3,10 +3,8 @@
 import json
 from typing import Any
 
-import numpy as np
-
 from wallscan.report.entry import NOT_INSPECTED, Entry, Report
-from wallscan.report.geometry import closed, edge_rings, properties
+from wallscan.report.geometry import properties, slit_outline
 from wallscan.schema.answer import PhotoInfo, Region
 from wallscan.vocabulary import Defect
 
@@ -57,12 +55,9 @@ class CocoReport(Report):
 
 
 def _annotation(region: Region, photo: PhotoInfo) -> dict[str, Any]:
-    outline, *holes = edge_rings(region)
-    # COCO's polygons have no holes, so each is reached through a slit of no width.
-    path = np.vstack([outline, *(np.vstack([outline[:1], closed(hole), outline[:1]]) for hole in holes)])
     x0, y0, x1, y1 = region.box_xyxy
     return {
-        "segmentation": [(path + 0.5).clip(0, (photo.width, photo.height)).round(2).ravel().tolist()],
+        "segmentation": [(slit_outline(region) + 0.5).clip(0, (photo.width, photo.height)).round(2).ravel().tolist()],
         "bbox": [x0, y0, x1 - x0, y1 - y0],
         "area": region.area_px,
         "iscrowd": 0,

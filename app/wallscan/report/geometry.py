@@ -26,6 +26,12 @@ def edge_rings(region: Region) -> list[Array]:
     return rings
 
 
+def slit_outline(region: Region) -> Array:
+    """One ring, for a format whose polygons have no holes: each is reached through a slit of no width."""
+    outline, *holes = edge_rings(region)
+    return np.vstack([outline, *(np.vstack([outline[:1], closed(hole), outline[:1]]) for hole in holes)])
+
+
 def _signed_area(ring: Array) -> float:
     return float(ring[:, 0] @ np.roll(ring[:, 1], -1) - ring[:, 1] @ np.roll(ring[:, 0], -1)) / 2
 

@@ -10,7 +10,7 @@ from wallscan.vocabulary import Defect
 
 SIZES = (
     *("length_mm", "max_width_mm", "max_width_uncertainty_mm", "mean_width_mm", "mean_width_uncertainty_mm"),
-    *("width_under_mm", "gauge_width_mm", "area_mm2", "diameter_mm", "extent_mm", "direction", "angle_deg"),
+    *("width_under_mm", "gauge_width_mm", "filled", "area_mm2", "diameter_mm", "extent_mm", "direction", "angle_deg"),
     *("probability", "length_px", "max_width_px", "max_width_uncertainty_px", "mean_width_px", "width_under_px"),
     *("area_px", "diameter_px", "extent_px"),
 )

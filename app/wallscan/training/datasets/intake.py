@@ -11,6 +11,7 @@ from scipy.cluster.hierarchy import DisjointSet
 
 from wallscan.errors import BadDatasetError, BadOptionError, WallscanError
 from wallscan.photo import decode_photo
+from wallscan.survey.store import is_survey
 from wallscan.training.datasets.census import take_census
 from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.datasets.drawing import Frame, draw_flags, fit_frame
@@ -21,6 +22,7 @@ from wallscan.training.datasets.readers.export import Export, Labelled
 from wallscan.training.datasets.readers.folder import Folder
 from wallscan.training.datasets.readers.index import INDEX_FILE, read_index
 from wallscan.training.datasets.readers.shapes import Box
+from wallscan.training.datasets.readers.survey import read_survey
 from wallscan.training.datasets.split import split_samples
 from wallscan.training.fitting.methods import Method
 from wallscan.training.progress import listed, progress, say
@@ -61,8 +63,11 @@ def load_dataset(
 
 
 def _load_export(root: Path, aliases: Mapping[str, str], seed: int) -> tuple[Dataset, list[str]]:
-    folder = Folder(root)
-    export = read_export(folder, aliases)
+    if is_survey(root):
+        folder, export = read_survey(root)
+    else:
+        folder = Folder(root)
+        export = read_export(folder, aliases)
     say(f"Read {export.form}: {len({each.photo for each in export.photos})} labelled photos.")
     meanings = _meanings(export, aliases)
     photos = _merged(folder, export, aliases)
@@ -171,6 +176,7 @@ def _sample(
     said = {meaning for meaning, _ in marks}
     found = {defect for defect in map(defect_of, said) if defect}
     # A class folder says nothing of other defects, unless it is the folder of sound walls.
+    sought = sought if labelled.sought is None else sought & labelled.sought
     absent = sought - found if (outlined or said == {Label.INTACT}) else set()
     drawn = {defect_of(meaning) for meaning, shape in marks if shape and not isinstance(shape, Box)}
     masked = frozenset(absent | (found & drawn)) if outlined else frozenset()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from wallscan.training.datasets.readers.shapes import Shape
+from wallscan.vocabulary import Defect
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Labelled:
     marks: list[Mark]
     size: tuple[int, int] | None = None
     stretched: bool = False  # the picture spans the upright photo, whatever their proportions
+    sought: frozenset[Defect] | None = None  # if only these were looked for, no other is known to be absent
 
 
 @dataclass

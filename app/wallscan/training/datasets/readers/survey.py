@@ -1,0 +1,49 @@
+"""Read a reviewed survey: the photos that a person marked as checked, with their findings as the review left them."""
+
+import hashlib
+from pathlib import Path
+
+import numpy as np
+
+from wallscan.errors import BadDatasetError
+from wallscan.limits.sizes import Limits
+from wallscan.report.entry import NOT_INSPECTED
+from wallscan.report.geometry import slit_outline
+from wallscan.schema.answer import Answer
+from wallscan.survey.store import Survey
+from wallscan.survey.write_up import survey_entry
+from wallscan.training.datasets.labels import UNSURE
+from wallscan.training.datasets.readers.export import Export, Labelled, Mark
+from wallscan.training.datasets.readers.folder import Folder
+from wallscan.training.datasets.readers.shapes import Polygon
+
+
+def read_survey(out: Path) -> tuple[Folder, Export]:
+    """An unchecked answer would only teach a model its own mistakes."""
+    survey, export = Survey(out), Export("a survey")
+    for name in survey.reviews():
+        entry, path = survey_entry(survey, name, Limits()), survey.folder / name
+        if entry.error:
+            export.notes.append(f"Left out {entry.name}: {entry.error}")
+        elif entry.answer and entry.checked and entry.status not in NOT_INSPECTED:
+            if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == entry.answer.photo.sha256:
+                export.photos.append(_labelled(path, entry.answer))
+                export.declared.update(entry.answer.defects)
+            else:
+                export.missing.append(entry.name)
+    if not export.photos:
+        raise BadDatasetError(f"{out} has no checked photo that is still in its folder. Check some: `wallscan review`.")
+    export.notes.append(
+        f"Only photos that are marked as checked are used: {len(export.photos)} of {len(survey.photos)}."
+    )
+    folder = Folder(survey.folder)
+    export.not_photos = set(folder.pictures)
+    return folder, export
+
+
+def _labelled(path: Path, answer: Answer) -> Labelled:
+    unseen = [*(answer.cards or []), *(answer.review.excluded if answer.review else [])]
+    marks = [Mark(UNSURE, Polygon(np.add(outline, 0.5))) for outline in unseen]
+    marks += [Mark(defect, Polygon(slit_outline(region) + 0.5)) for defect, region in answer.findings()]
+    sought = {defect for defect, found in answer.defects.items() if found.present or answer.quality.usable}
+    return Labelled(path, marks, sought=frozenset(sought))

@@ -3,10 +3,12 @@ from datetime import datetime
 from types import SimpleNamespace
 
 import cv2
+import httpx
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wallscan.client import Client
 from wallscan.errors import BadOptionError, UnknownModelError
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.inspector import Inspector
@@ -161,3 +163,13 @@ def test_date_and_place_are_given_only_when_asked_for():
     assert (plain.taken_at, plain.gps) == (None, None)
     given = dated.model_dump(mode="json", include={"taken_at", "gps"})
     assert given == {"taken_at": "2026-05-04T12:30:00", "gps": {"latitude": 47.5, "longitude": -8.25}}
+
+
+@pytest.mark.parametrize(
+    "call", [lambda it: it.inspect(PHOTO, {"mm_per_px": 0.2}), lambda it: it.classify("cracks", PHOTO)]
+)
+def test_a_dict_of_options_or_an_unknown_task_is_refused_before_any_work(call):
+    with Client(transport=httpx.MockTransport(pytest.fail)) as client:
+        for interface in (inspector_of({}), client):
+            with pytest.raises(BadOptionError):
+                call(interface)

@@ -7,8 +7,10 @@ if TYPE_CHECKING:
     from wallscan.client import AsyncClient, Client, ServiceError
     from wallscan.errors import WallscanError
     from wallscan.inspector import Inspector
+    from wallscan.review import apply_review
     from wallscan.schema.answer import Classification, Inspection
     from wallscan.schema.options import Options
+    from wallscan.schema.review import Review
 
 __all__ = [
     "AsyncClient",
@@ -17,8 +19,10 @@ __all__ = [
     "Inspection",
     "Inspector",
     "Options",
+    "Review",
     "ServiceError",
     "WallscanError",
+    "apply_review",
 ]
 
 # Each name is imported on first use, so that a client loads no OpenCV and `wallscan --help` is quick.
@@ -29,8 +33,10 @@ _MODULES = {
     "Inspection": "schema.answer",
     "Inspector": "inspector",
     "Options": "schema.options",
+    "Review": "schema.review",
     "ServiceError": "client",
     "WallscanError": "errors",
+    "apply_review": "review",
 }
 
 

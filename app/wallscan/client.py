@@ -14,8 +14,9 @@ from wallscan.errors import WallscanError
 from wallscan.schema.answer import Classification, Inspection
 from wallscan.schema.areas import AREAS_FIELD, Areas, areas_json
 from wallscan.schema.catalogue import Catalogue
-from wallscan.schema.options import Options
+from wallscan.schema.options import SCALE_OPTIONS, Options, checked_options, checked_task
 from wallscan.schema.problem import Problem
+from wallscan.schema.review import ANSWER_FIELD, REVIEW_FIELD, Review
 from wallscan.vocabulary import Task
 
 PhotoFile: TypeAlias = bytes | str | PathLike[str]
@@ -56,8 +57,17 @@ class Client:
     def classify(
         self, task: Task | str, photo: PhotoFile, options: Options = NO_OPTIONS, training_areas: Areas | None = None
     ) -> Classification:
-        request = _upload(self._http, f"v1/classify/{Task(task)}", photo, options, training_areas)
+        request = _upload(self._http, f"v1/classify/{checked_task(task)}", photo, options, training_areas)
         return self._call(Classification, request)
+
+    def review(
+        self,
+        automatic: Inspection,
+        review: Review | None = None,
+        options: Options = NO_OPTIONS,
+        photo: PhotoFile | None = None,
+    ) -> Inspection:
+        return self._call(Inspection, _review(self._http, automatic, review, options, photo))
 
     def models(self) -> Catalogue:
         return self._call(Catalogue, self._http.build_request("GET", "v1/models"))
@@ -96,8 +106,17 @@ class AsyncClient:
     async def classify(
         self, task: Task | str, photo: PhotoFile, options: Options = NO_OPTIONS, training_areas: Areas | None = None
     ) -> Classification:
-        request = _upload(self._http, f"v1/classify/{Task(task)}", photo, options, training_areas)
+        request = _upload(self._http, f"v1/classify/{checked_task(task)}", photo, options, training_areas)
         return await self._call(Classification, request)
+
+    async def review(
+        self,
+        automatic: Inspection,
+        review: Review | None = None,
+        options: Options = NO_OPTIONS,
+        photo: PhotoFile | None = None,
+    ) -> Inspection:
+        return await self._call(Inspection, _review(self._http, automatic, review, options, photo))
 
     async def models(self) -> Catalogue:
         return await self._call(Catalogue, self._http.build_request("GET", "v1/models"))
@@ -135,10 +154,30 @@ def _connection(url: str, api_key: str | None, timeout: float, http: dict[str, A
 def _upload(
     http: httpx.Client | httpx.AsyncClient, path: str, photo: PhotoFile, options: Options, areas: Areas | None = None
 ) -> httpx.Request:
-    content = photo if isinstance(photo, bytes) else Path(photo).read_bytes()
-    query = options.model_dump(mode="json", exclude_defaults=True)
-    files = {"file": content} | ({} if areas is None else {AREAS_FIELD: areas_json(areas)})
+    query = checked_options(options).model_dump(mode="json", exclude_defaults=True)
+    files = {"file": _content(photo)} | ({} if areas is None else {AREAS_FIELD: areas_json(areas)})
     return http.build_request("POST", path, params=query, files=files)
+
+
+def _review(
+    http: httpx.Client | httpx.AsyncClient,
+    automatic: Inspection,
+    review: Review | None,
+    options: Options,
+    photo: PhotoFile | None,
+) -> httpx.Request:
+    """An option that is set replaces the answer's own, even with its default."""
+    query = checked_options(options).model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    if not options.model_fields_set.isdisjoint(SCALE_OPTIONS):  # a query cannot say mm_per_px=None
+        query["marker"] = options.marker
+    files = {ANSWER_FIELD: automatic.model_dump_json(exclude_none=True, exclude={"overlay_jpeg"}).encode()}
+    files |= {} if review is None else {REVIEW_FIELD: review.model_dump_json().encode()}
+    files |= {} if photo is None else {"file": _content(photo)}
+    return http.build_request("POST", "v1/review", params=query, files=files)
+
+
+def _content(photo: PhotoFile) -> bytes:
+    return photo if isinstance(photo, bytes) else Path(photo).read_bytes()
 
 
 def _parse(answer: type[T], response: httpx.Response) -> T:

@@ -35,6 +35,10 @@ class ScaleConflictError(WallscanError):
     kind, title = "scale-conflict", "Two scales disagree"
 
 
+class BadReviewError(WallscanError):
+    kind, title = "bad-review", "The review cannot be applied"
+
+
 class UnknownModelError(WallscanError):
     kind, title, status = "unknown-model", "Unknown model", 404
 

@@ -3,28 +3,24 @@
 import base64
 from collections.abc import Mapping
 from importlib.metadata import version
-from os import PathLike
-from pathlib import Path
-from typing import TypeAlias
 
 from wallscan.detectors.marked import marked_detector
 from wallscan.evidence import DefectEvidence, Evidence
-from wallscan.limits.sizes import Limits
 from wallscan.measure.blanking import blank_evidence
 from wallscan.measure.findings import describe_defect
 from wallscan.measure.labels import with_crack_spall_labels
 from wallscan.measure.marker import find_cards
-from wallscan.measure.quality import assess_quality, at_distance, smallest_crack_mm
+from wallscan.measure.quality import assess_quality, set_scale
 from wallscan.measure.scale import choose_scale
-from wallscan.photo import Photo, decode_photo
+from wallscan.photo import Photo
+from wallscan.photo.source import PhotoSource, open_photo
 from wallscan.registry import Model, Registry
 from wallscan.report.overlay import overlay_jpeg
-from wallscan.schema.answer import Answer, Classification, Gps, Inspection, ModelRef, PhotoInfo, Status
+from wallscan.schema.answer import Answer, Classification, Gps, Inspection, ModelRef, Origin, PhotoInfo, Status
 from wallscan.schema.areas import Areas
-from wallscan.schema.options import Options
+from wallscan.schema.options import Options, RatingScales, checked_options, checked_task
 from wallscan.vocabulary import Defect, Label, Task
 
-PhotoSource: TypeAlias = Photo | bytes | str | PathLike[str]
 NO_OPTIONS = Options()
 VERSION = version("wallscan")
 
@@ -39,6 +35,7 @@ class Inspector:
         self, photo: PhotoSource, options: Options = NO_OPTIONS, training_areas: Areas | None = None
     ) -> Inspection:
         """Look for every defect. ``options.model`` replaces the default for the tasks that it serves."""
+        options = checked_options(options)
         served = self.registry.find(options.model).manifest.tasks if options.model else []
         models = {
             task: self._model(
@@ -49,16 +46,16 @@ class Inspector:
         finders = {defect: model for task, model in models.items() for defect in task.defects}
         for model in models.values():  # a defect of no task goes to the first of these models that knows it
             finders |= {defect: model for defect in model.manifest.defects if defect not in finders}
-        answer, _ = examine(_open(photo), finders, options)
+        answer, _ = examine(open_photo(photo), finders, options, training_areas is not None)
         return Inspection(**dict(answer), labels=[defect for defect, found in answer.defects.items() if found.present])
 
     def classify(
         self, task: Task | str, photo: PhotoSource, options: Options = NO_OPTIONS, training_areas: Areas | None = None
     ) -> Classification:
         """Give the photo one of the task's labels. ``training_areas`` fits efflorescence to this photo alone."""
-        task = Task(task)
+        task, options = checked_task(task), checked_options(options)
         finders = dict.fromkeys(task.defects, self._model(task, options.model, training_areas))
-        answer, (evidence,) = examine(_open(photo), finders, options)
+        answer, (evidence,) = examine(open_photo(photo), finders, options, training_areas is not None)
         label = Label.UNDETERMINED if answer.status is Status.UNDETERMINED else evidence.label(task)
         return Classification(**dict(answer), label=label, probabilities=evidence.probabilities(task))
 
@@ -70,12 +67,6 @@ class Inspector:
         return Model(manifest, marked_detector(task, model.manifest, model.detector, training_areas))
 
 
-def _open(source: PhotoSource) -> Photo:
-    if isinstance(source, Photo):
-        return source
-    return decode_photo(source if isinstance(source, bytes) else Limits().read(Path(source)))
-
-
 def _describe_photo(photo: Photo, with_metadata: bool) -> PhotoInfo:
     described = PhotoInfo(width=photo.rgb.shape[1], height=photo.rgb.shape[0], sha256=photo.sha256)
     if with_metadata:
@@ -84,8 +75,10 @@ def _describe_photo(photo: Photo, with_metadata: bool) -> PhotoInfo:
     return described
 
 
-def examine(photo: Photo, finders: Mapping[Defect, Model], options: Options) -> tuple[Answer, list[Evidence]]:
-    """Run each model once, for the defects that it is to find."""
+def examine(
+    photo: Photo, finders: Mapping[Defect, Model], options: Options, painted: bool = False
+) -> tuple[Answer, list[Evidence]]:
+    """Run each model once, for the defects that it is to find. ``painted``: a person marked areas of a wall in it."""
     height, width = photo.rgb.shape[:2]
     cards = find_cards(photo.rgb)
     outlines = [card.outline_px for card in cards]
@@ -95,27 +88,27 @@ def examine(photo: Photo, finders: Mapping[Defect, Model], options: Options) -> 
     models = list({id(model): model for model in finders.values()}.values())
     asked = [[defect for defect in finders if finders[defect] is model] for model in models]
     evidence = [model.detector.detect(photo.rgb, defects) for model, defects in zip(models, asked, strict=True)]
-    shows_wall = all(seen.shows_wall for seen in evidence)
+    shows_wall = painted or all(seen.shows_wall for seen in evidence)
     if not shows_wall:
         evidence = [Evidence(dict.fromkeys(defects, DefectEvidence(0))) for defects in asked]
     elif cards:
         evidence = [blank_evidence(seen, outlines, width, height) for seen in evidence]
     found = {defect: seen.defects[defect] for seen, defects in zip(evidence, asked, strict=True) for defect in defects}
     used = dict.fromkeys((model.manifest.name, model.manifest.version) for model in models)
-    smallest_mm = smallest_crack_mm(width, height, scale.mm_per_px) if scale else None
     answer = Answer(
         photo=described,
         models=[ModelRef(name=name, version=version) for name, version in used],
         wallscan_version=VERSION,
         reference=options.reference,
-        quality=at_distance(assess_quality(photo.rgb, shows_wall), smallest_mm),
-        scale=scale,
-        scale_note=scale_note,
-        smallest_crack_mm=smallest_mm,
+        quality=assess_quality(photo.rgb, shows_wall),
+        rating_scales=RatingScales(crack_rating=options.crack_rating, bughole_rating=options.bughole_rating),
         cards=covered or None,
         defects={defect: describe_defect(photo, defect, found[defect], scale, options) for defect in finders},
         also_seen=next((dict(seen.also_seen) for seen in evidence if seen.also_seen), None),
     )
+    set_scale(answer, scale, scale_note)
+    for region in answer.defects[Defect.EFFLORESCENCE].regions if painted else []:
+        region.origin = Origin.PAINTED
     if options.overlay:
         answer.overlay_jpeg = base64.b64encode(overlay_jpeg(photo.rgb, answer)).decode()
     return answer, [with_crack_spall_labels(seen, answer.defects) for seen in evidence]

@@ -8,7 +8,7 @@ from wallscan.schema.answer import Region
 
 def crack(width_mm, doubt_mm, **sizes):
     sizes |= {"max_width_mm": width_mm, "max_width_uncertainty_mm": doubt_mm}
-    return Region(id="", box_xyxy=(0, 0, 1, 1), polygon=[], area_px=1, probability=1, **sizes)
+    return Region(id="", box_xyxy=(0, 0, 1, 1), polygon=[(0, 0)], area_px=1, probability=1, **sizes)
 
 
 @pytest.mark.parametrize(

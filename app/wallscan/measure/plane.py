@@ -49,7 +49,8 @@ class WallPlane:
 
     def mm_across(self, points: Array, directions: Array) -> Array:
         """Millimetres per pixel of the width of a band that runs along unit ``directions``."""
-        return self.mm2_per_px(points) / self.mm_along(points, directions)
+        # Rounded, so that in a square-on photo no place is wider than its equal by an error of arithmetic.
+        return (self.mm2_per_px(points) / self.mm_along(points, directions)).astype(np.float32)
 
     def jacobian(self, point: Array) -> Array:
         """The 2x2 map from small steps at one point to millimetres."""

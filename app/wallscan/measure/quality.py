@@ -1,13 +1,13 @@
 """Decide whether a photo shows the wall well enough to call it intact."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Mapping
 
 import cv2
 import numpy as np
 
 from wallscan.arrays import ByteImage, RgbImage
-from wallscan.schema.answer import Quality, QualityProblem
+from wallscan.schema.answer import Answer, Quality, QualityProblem, Scale
 
 VIEW_SIDE_PX = 512
 DARK_LEVEL, BLOWN_LEVEL = 30, 250
@@ -26,7 +26,9 @@ ADVICE = {
     QualityProblem.BLURRED: "The photo is blurred. Focus on the wall and hold the camera still.",
     QualityProblem.NOT_A_WALL: "The photo does not seem to show a wall. Fill the frame with the wall.",
     QualityProblem.TOO_FAR: f"The wall is too far away: a crack of {TOO_FAR_MM} mm might not show. Move closer.",
+    QualityProblem.EXCLUDED: "The review excludes nearly all of the photo.",
 }
+USABLE = Quality(usable=True, problems=[])
 
 
 def assess_quality(rgb: RgbImage, shows_wall: bool = True) -> Quality:
@@ -35,29 +37,26 @@ def assess_quality(rgb: RgbImage, shows_wall: bool = True) -> Quality:
     dark = np.mean(np.maximum.reduce(cv2.split(view)) < DARK_LEVEL)
     blown = np.mean(np.minimum.reduce(cv2.split(view)) > BLOWN_LEVEL)
     if dark + blown > UNSEEN_SHARE:  # then nothing can be said of focus or subject
-        return _quality([QualityProblem.TOO_DARK if dark > blown else QualityProblem.BLOWN_OUT])
-    faults = {
-        QualityProblem.BLURRED: _is_blurred(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY)),
-        QualityProblem.NOT_A_WALL: not shows_wall,
-    }
-    return _quality(problem for problem, found in faults.items() if found)
+        return with_problems(USABLE, {QualityProblem.TOO_DARK if dark > blown else QualityProblem.BLOWN_OUT: True})
+    blurred = _is_blurred(cv2.cvtColor(view, cv2.COLOR_RGB2GRAY))
+    return with_problems(USABLE, {QualityProblem.BLURRED: blurred, QualityProblem.NOT_A_WALL: not shows_wall})
 
 
-def smallest_crack_mm(width: int, height: int, mm_per_px: float) -> float:
-    """The finest crack that a sharp photo of this size and scale shows."""
-    return float(f"{FINEST_CRACK_PX * max(1, math.sqrt(width * height / VIEWED_PX)) * mm_per_px:.2g}")
-
-
-def at_distance(quality: Quality, smallest_mm: float | None) -> Quality:
-    """The quality of the same photo, once its scale is known to hide cracks under ``smallest_mm``."""
-    others = [problem for problem in quality.problems if problem is not QualityProblem.TOO_FAR]
-    return _quality([*others, QualityProblem.TOO_FAR] if smallest_mm and smallest_mm > TOO_FAR_MM else others)
-
-
-def _quality(found: Iterable[QualityProblem]) -> Quality:
-    problems = list(found)
+def with_problems(quality: Quality, changes: Mapping[QualityProblem, bool]) -> Quality:
+    """The quality with each of these problems added or taken away."""
+    problems = [problem for problem, holds in {**dict.fromkeys(quality.problems, True), **changes}.items() if holds]
     advice = " ".join(ADVICE[problem] for problem in problems if problem in ADVICE)
     return Quality(usable=not problems, problems=problems, advice=advice or None)
+
+
+def set_scale(answer: Answer, scale: Scale | None, note: str | None) -> None:
+    """Give an answer its scale, and what that says of the finest crack that the photo could have shown."""
+    answer.scale, answer.scale_note, answer.smallest_crack_mm = scale, note, None
+    if scale:
+        shrunk = max(1, math.sqrt(answer.photo.width * answer.photo.height / VIEWED_PX))
+        answer.smallest_crack_mm = float(f"{FINEST_CRACK_PX * shrunk * scale.mm_per_px:.2g}")
+    too_far = (answer.smallest_crack_mm or 0) > TOO_FAR_MM
+    answer.quality = with_problems(answer.quality, {QualityProblem.TOO_FAR: too_far})
 
 
 def _view(rgb: RgbImage) -> RgbImage:

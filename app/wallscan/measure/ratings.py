@@ -11,8 +11,8 @@ import numpy as np
 
 from wallscan.arrays import Array
 from wallscan.measure.plane import WallPlane
-from wallscan.schema.answer import Rating, Region, Scale
-from wallscan.schema.options import BugholeRating, CrackRating, Options
+from wallscan.schema.answer import Answer, Rating, Region, Scale
+from wallscan.schema.options import BugholeRating, CrackRating, RatingScales
 from wallscan.vocabulary import RatedBy
 
 AASHTO = "AASHTO element states"
@@ -100,11 +100,25 @@ SMALLEST_VOID_PX = 8  # the least that `python -m benchmarks.measurement` checks
 WINDOW_SHIFTS = 4  # test areas are tried at this many places per side length
 
 
-def rate_findings(regions: Sequence[Region], rated_by: RatedBy, options: Options) -> Rating | None:
+def scales_of(answer: Answer) -> RatingScales:
+    """Those that the answer was asked for. One of wallscan 0.1.0 names them only in its ratings."""
+    if answer.rating_scales:
+        return answer.rating_scales
+    named = {defect.traits.rated_by: found.rating.scale for defect, found in answer.defects.items() if found.rating}
+    cracks = {scale.name: key for key, scale in CRACK_SCALES.items()}
+    voids = {scale.by_share.name: key for key, scale in VOID_SCALES.items()}
+    usual = RatingScales()
+    return RatingScales(
+        crack_rating=cracks.get(named.get(RatedBy.WIDTH, ""), usual.crack_rating),
+        bughole_rating=voids.get(named.get(RatedBy.VOID_SHARE, ""), usual.bughole_rating),
+    )
+
+
+def rate_findings(regions: Sequence[Region], rated_by: RatedBy, scales: RatingScales) -> Rating | None:
     """A rating that covers each of the regions, which have sizes in millimetres."""
     match rated_by:
         case RatedBy.WIDTH:
-            return rate_cracks(regions, options.crack_rating)
+            return rate_cracks(regions, scales.crack_rating)
         case RatedBy.EXTENT:
             return rate_spall(max(region.extent_mm or 0 for region in regions))
         case RatedBy.DEPOSIT:

@@ -10,7 +10,7 @@ import numpy as np
 from wallscan.measure.ratings import rate_findings, rate_surface
 from wallscan.measure.sizes import plain
 from wallscan.schema.answer import DefectAnswer, Region, Scale, SizeClass
-from wallscan.schema.options import Options
+from wallscan.schema.options import RatingScales
 from wallscan.vocabulary import Defect, Geometry, RatedBy
 
 # The 2 and 15 mm are the DBV's limits of what counts; the pixels double from the smallest void that is measured.
@@ -18,7 +18,7 @@ SIZE_CLASSES = {"mm": (0, 2, 5, 10, 15, math.inf), "px": (0, 8, 16, 32, 64, math
 
 
 def add_up(
-    defect: Defect, probability: float, regions: list[Region], photo_px: int, scale: Scale | None, options: Options
+    defect: Defect, probability: float, regions: list[Region], photo_px: int, scale: Scale | None, scales: RatingScales
 ) -> DefectAnswer:
     """The defect's part of an answer. Each region gets its own rating too."""
     found = DefectAnswer(
@@ -38,12 +38,12 @@ def add_up(
     if traits.geometry is Geometry.VOID:
         found.size_distribution = _size_classes(regions, "mm" if scale else "px")
     if traits.rated_by is RatedBy.VOID_SHARE:
-        found.rating = rate_surface(regions, scale, options.bughole_rating) if scale else None
+        found.rating = rate_surface(regions, scale, scales.bughole_rating) if scale else None
         return found
     for region in regions:
-        region.rating = rate_findings([region], traits.rated_by, options) if scale or region.gauge_width_mm else None
+        region.rating = rate_findings([region], traits.rated_by, scales) if scale or region.gauge_width_mm else None
     if rated := [region for region in regions if region.rating]:
-        found.rating = rate_findings(rated, traits.rated_by, options)
+        found.rating = rate_findings(rated, traits.rated_by, scales)
     return found
 
 

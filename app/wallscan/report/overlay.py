@@ -19,6 +19,7 @@ JFIF_HEADER_BYTES, OVERLAY_COMMENT = 20, b"wallscan overlay"
 SCREEN_PX = 900  # lines and text are sized for the whole picture seen at about this size
 CROWD = 300  # more findings than this get a thin line only, or the wall would vanish under them
 CLOSE_UP_PX = 480
+NOT_INSPECTED = (90, 90, 90)
 SIDES = np.array([(1, 0), (-1, 0), (0, -1), (0, 1)])
 
 
@@ -36,8 +37,8 @@ def draw_overlay(rgb: RgbImage, answer: Answer, max_side_px: int = MAX_SIDE_PX) 
     unit_px = max(1.0, min(max(view.shape), 2 * min(view.shape[:2])) / SCREEN_PX)
     for defect, found in reversed(answer.defects.items()):
         _outline(canvas, view, defect, found.regions, (0, 0), zoom, unit_px)
-    for card in answer.cards or []:
-        cv2.polylines(canvas, [np.rint(np.multiply(card, zoom)).astype(np.int32)], True, (90, 90, 90), round(unit_px))
+    for area in (*(answer.cards or []), *(answer.review.excluded if answer.review else [])):
+        cv2.polylines(canvas, [np.rint(np.multiply(area, zoom)).astype(np.int32)], True, NOT_INSPECTED, round(unit_px))
     if min(view.shape[:2]) >= SCREEN_PX / 3:
         _number(canvas, answer, zoom, unit_px)
     draw_legend(canvas, answer, zoom, unit_px)

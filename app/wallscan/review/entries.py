@@ -2,8 +2,10 @@
 
 from collections.abc import Callable
 
+from wallscan.errors import WallscanError
 from wallscan.photo import Photo
 from wallscan.report.entry import Entry
+from wallscan.review.apply import apply_review
 from wallscan.schema.review import Review
 from wallscan.schema.stored import PhotoResult
 
@@ -12,5 +14,8 @@ def reviewed_entry(result: PhotoResult, review: Review | None, photo: Photo | Ca
     """A photo whose review cannot be applied is listed as failed: its automatic answer is known to be wrong."""
     answer, error = result.answer, result.error
     if answer and review:
-        answer, error = None, "Its review cannot be applied."
+        try:
+            answer = apply_review(answer, review, photo=photo)
+        except WallscanError as refusal:
+            answer, error = None, f"Its review cannot be applied. {refusal}"
     return Entry(result.file, answer, error, result.element or "", result.note)

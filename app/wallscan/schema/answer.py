@@ -6,13 +6,33 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, BeforeValidator, Field, computed_field, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    FiniteFloat,
+    NonNegativeInt,
+    PositiveInt,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    computed_field,
+    field_validator,
+    model_validator,
+)
 
 from wallscan.arrays import Mask
 from wallscan.schema.masks import decode_png, decode_rle
-from wallscan.vocabulary import Condition, Defect, Label, Term
+from wallscan.schema.options import RatingScales
+from wallscan.vocabulary import Condition, Defect, Geometry, Label, Term
 
-Point = tuple[float, float]
+# An answer also comes back as input, to be reviewed or reported, so its numbers have bounds.
+Coordinate: TypeAlias = Annotated[float, Field(ge=-1e8, le=1e8)]
+Pixel: TypeAlias = Annotated[int, Field(ge=-(10**8), le=10**8)]
+Point: TypeAlias = tuple[Coordinate, Coordinate]
+Polygon: TypeAlias = Annotated[list[tuple[Pixel, Pixel]], Field(min_length=1)]
+Line: TypeAlias = Annotated[list[Point], Field(min_length=2)]
+Triple: TypeAlias = Annotated[list[FiniteFloat], Field(min_length=3, max_length=3)]
+
 ASSUMED_DIAGONAL_MM = 1000  # of a photo with no scale, only to rank it
 UNDETERMINED_SEVERITY = 0.05
 
@@ -29,6 +49,7 @@ class QualityProblem(Term):
     BLURRED = "blurred"
     NOT_A_WALL = "not_a_wall"
     TOO_FAR = "too_far"
+    EXCLUDED = "excluded"  # by a review, all or nearly all of it
 
 
 class ScaleSource(Term):
@@ -63,8 +84,8 @@ class Gps(BaseModel):
 
 
 class PhotoInfo(BaseModel):
-    width: int
-    height: int
+    width: PositiveInt
+    height: PositiveInt
     sha256: str
     taken_at: datetime | None = Field(default=None, description="With `metadata=true`: by the camera's clock.")
     gps: Gps | None = Field(default=None, description="With `metadata=true`: where the camera was.")
@@ -93,10 +114,12 @@ class Rle(BaseModel):
 class Scale(BaseModel):
     """How pixels become millimetres."""
 
-    mm_per_px: float = Field(description="With a marker, at the card; it changes across an oblique photo.")
+    mm_per_px: float = Field(gt=0, description="With a marker, at the card; it changes across an oblique photo.")
     source: Annotated[ScaleSource, BeforeValidator(ScaleSource.read)]
-    homography: list[list[float]] = Field(description="Takes pixel (x, y, 1) to mm on the wall, x right, y down.")
-    wall_area_mm2: float = Field(description="Of the wall in the photo, less the card.")
+    homography: list[Triple] = Field(
+        min_length=3, max_length=3, description="Takes pixel (x, y, 1) to mm on the wall, x right, y down."
+    )
+    wall_area_mm2: float = Field(gt=0, description="Of the wall in the photo, less the card.")
     tilt_deg: float | None = Field(default=None, description="How far off square the marker is seen.")
     uncertainty: float = Field(default=0, description="The scale's own, as a share. Widths' uncertainties include it.")
     card_xy: Point | None = Field(default=None, description="The centre of the card that gave the perspective.")
@@ -118,13 +141,13 @@ class Region(BaseModel):
     id: str = Field(description="The same whenever this photo gives this finding.")
     number: str = Field(default="", description="As on the overlay: `C1` is the largest crack.")
     origin: Annotated[Origin, BeforeValidator(Origin.read)] = Origin.AUTOMATIC
-    box_xyxy: tuple[int, int, int, int] = Field(description="The right and bottom edges are exclusive.")
-    polygon: list[tuple[int, int]] = Field(description="The outline, to within a pixel.")
-    holes: list[list[tuple[int, int]]] | None = Field(default=None, description="Sound wall inside the outline.")
-    area_px: int
+    box_xyxy: tuple[Pixel, Pixel, Pixel, Pixel] = Field(description="The right and bottom edges are exclusive.")
+    polygon: Polygon = Field(description="The outline, to within a pixel.")
+    holes: list[Polygon] | None = Field(default=None, description="Sound wall inside the outline.")
+    area_px: NonNegativeInt
     probability: float
 
-    centre_lines: list[list[Point]] | None = Field(default=None, description="Cracks: the trunk, then branches.")
+    centre_lines: list[Line] | None = Field(default=None, description="Cracks: the trunk, then branches.")
     direction: Direction | None = None
     angle_deg: float | None = Field(default=None, description="0 runs to the right, 90 up the photo.")
     length_px: float | None = Field(default=None, description="Of all the centre lines.")
@@ -152,6 +175,18 @@ class Region(BaseModel):
     gauge_width_mm: float | None = Field(default=None, description="Read on the wall; it is then `max_width_mm` too.")
     note: str | None = Field(default=None, description="From a review.")
 
+    def has_sizes(self, geometry: Geometry) -> bool:
+        """Whether it holds the sizes in pixels that all others follow from."""
+        if geometry is Geometry.LINE:
+            widths = (
+                self.mean_width_px,
+                self.mean_width_uncertainty_px,
+                self.max_width_px,
+                self.max_width_uncertainty_px,
+            )
+            return bool(self.centre_lines) and None not in (self.length_px, self.max_width_xy, *widths)
+        return geometry is Geometry.PLACE or None not in (self.diameter_px, self.extent_px)
+
 
 class SizeClass(BaseModel):
     """How many bugholes have a diameter in a range."""
@@ -165,7 +200,7 @@ class SizeClass(BaseModel):
 class DefectAnswer(BaseModel):
     present: bool
     probability: float
-    area_ratio: float = Field(description="The mask's share of the photo's pixels.")
+    area_ratio: float = Field(ge=0, description="The mask's share of the photo's pixels.")
     regions: list[Region] = Field(description="Largest first.")
     count: int = 0
     length_px: float | None = Field(default=None, description="Cracks: of all regions.")
@@ -195,7 +230,7 @@ class Rejected(BaseModel):
 
     defect: AnyDefect
     number: str
-    polygon: list[tuple[int, int]]
+    polygon: Polygon
 
 
 class ReviewOutcome(BaseModel):
@@ -217,13 +252,22 @@ class Answer(BaseModel):
     scale: Scale | None = None
     scale_note: str | None = Field(default=None, description="Why there is no scale, or how two scales differed.")
     smallest_crack_mm: float | None = Field(default=None, description="The finest crack that could have shown.")
-    cards: list[list[Point]] | None = Field(default=None, description="Outlines of marker cards, which are not judged.")
+    rating_scales: RatingScales | None = Field(default=None, description="As they were asked for.")
+    cards: list[Line] | None = Field(default=None, description="Outlines of marker cards, which are not judged.")
     defects: dict[AnyDefect, DefectAnswer]
     also_seen: dict[Annotated[Condition, BeforeValidator(Condition.read)], float] | None = Field(
         default=None, description="Probabilities for the whole photo, with no outline."
     )
     review: ReviewOutcome | None = Field(default=None, description="Only on an answer that follows a review.")
     overlay_jpeg: str | None = None
+
+    @field_validator("rating_scales", mode="wrap")
+    @classmethod
+    def _pass_unknown_scales(cls, value: object, read: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return read(value)
+        except ValidationError:
+            return None
 
     @model_validator(mode="after")
     def _number_findings(self) -> Self:

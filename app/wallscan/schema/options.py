@@ -5,15 +5,24 @@ from typing import Literal, Self
 
 from pydantic import BaseModel, Field, model_validator
 
+from wallscan.errors import BadOptionError
+from wallscan.vocabulary import Task
+
 CrackRating = Literal["bre-251", "aci-224r", "aashto"]
 BugholeRating = Literal["dbv", "aci-347"]
 MaskFormat = Literal["png", "rle"]
 
 _COORDINATE = r" *[0-9]{1,6}(\.[0-9]+)? *"
 MIN_SCALE_SPAN_PX = 10
+SCALE_OPTIONS = {"mm_per_px", "scale_points", "scale_distance_mm", "distance_mm"}
 
 
-class Options(BaseModel, frozen=True, extra="forbid"):
+class RatingScales(BaseModel, frozen=True):
+    crack_rating: CrackRating = Field(default="bre-251", description="The scale that cracks are rated on.")
+    bughole_rating: BugholeRating = Field(default="dbv", description="The scale that bugholes are rated on.")
+
+
+class Options(RatingScales, frozen=True, extra="forbid"):
     model: str | None = Field(default=None, description="`name` or `name:version`; by default the task's best.")
     mask: MaskFormat | None = Field(default=None, description="Add each defect's mask, as PNG or COCO RLE.")
     overlay: bool = Field(default=False, description="Add the photo with the findings drawn on it.")
@@ -28,8 +37,6 @@ class Options(BaseModel, frozen=True, extra="forbid"):
         default=None, ge=50, le=1e6, description="From the camera to the wall. It needs the focal length in EXIF."
     )
     marker: bool = Field(default=True, description="Take the scale from a marker card in the photo.")
-    crack_rating: CrackRating = Field(default="bre-251", description="The scale that cracks are rated on.")
-    bughole_rating: BugholeRating = Field(default="dbv", description="The scale that bugholes are rated on.")
     metadata: bool = Field(default=False, description="Add the photo's date and GPS position from EXIF.")
     reference: str | None = Field(default=None, max_length=200, description="Your own id, echoed in the answer.")
 
@@ -47,3 +54,15 @@ class Options(BaseModel, frozen=True, extra="forbid"):
         if self.scale_ends and math.dist(*self.scale_ends) < MIN_SCALE_SPAN_PX:
             raise ValueError(f"The scale_points are under {MIN_SCALE_SPAN_PX} px apart. Choose two further apart.")
         return self
+
+
+def checked_options(options: object) -> Options:
+    if not isinstance(options, Options):
+        raise BadOptionError(f"The options are a {type(options).__name__}. Give wallscan.Options(mm_per_px=0.2, ...).")
+    return options
+
+
+def checked_task(task: object) -> Task:
+    if task not in list(Task):
+        raise BadOptionError(f"{task!r} is no task. The tasks are {', '.join(Task)}.")
+    return Task(str(task))

@@ -1,12 +1,14 @@
 """What a person corrected in one photo's answer. Steps name findings by place, so they outlast a model or a scale."""
 
-from typing import Annotated, Literal, TypeAlias
+from typing import Annotated, Literal, Self, TypeAlias
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, model_validator
 
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import Defect, Geometry
 
+ANSWER_FIELD, REVIEW_FIELD = "answer", "review"
 MAX_STEPS, MAX_CORNERS, MAX_NOTE_CHARACTERS = 2000, 50_000, 2000
+MAX_MEASURING_STEPS = 300  # each may take a tenth of a second
 
 Coordinate: TypeAlias = Annotated[float, Field(ge=-1e6, le=1e6)]
 Points: TypeAlias = Annotated[list[tuple[Coordinate, Coordinate]], Field(min_length=1, max_length=MAX_CORNERS)]
@@ -52,6 +54,12 @@ class Draw(_Strict, frozen=True):
     defect: Defect
     points: Points = Field(min_length=2, description="A line along a crack, or the outline of any other defect.")
 
+    @model_validator(mode="after")
+    def _check_outline(self) -> Self:
+        if self.defect.traits.geometry is not Geometry.LINE and len(self.points) < 3:
+            raise ValueError("An outline needs three points or more.")
+        return self
+
 
 class Gauge(_Strict, frozen=True):
     """A crack's greatest width as read on the wall. It replaces the photo's, and needs no scale."""
@@ -89,3 +97,9 @@ class Review(_Strict, frozen=True):
     steps: list[Step] = Field(default=[], max_length=MAX_STEPS)
     checked: bool = Field(default=False, description="A person has looked at the whole photo.")
     note: NoteText | None = Field(default=None, description="On the whole photo.")
+
+    @model_validator(mode="after")
+    def _check_effort(self) -> Self:
+        if sum(isinstance(step, Relabel | Join | Draw | Exclude) for step in self.steps) > MAX_MEASURING_STEPS:
+            raise ValueError(f"One photo takes {MAX_MEASURING_STEPS} steps that draw, join, relabel or exclude.")
+        return self

@@ -7,13 +7,12 @@ from typing import Annotated, Any, Self, TypeVar
 from pydantic import BaseModel, Field, model_validator
 
 from wallscan.schema.answer import Inspection
-from wallscan.schema.options import Options
+from wallscan.schema.options import SCALE_OPTIONS, Options
 from wallscan.schema.review import Review
 
 OwnOptions = TypeVar("OwnOptions", bound=Options)
 
 DEFAULT_TITLE = "Wall inspection report"
-SCALE_OPTIONS = {"mm_per_px", "scale_points", "scale_distance_mm", "distance_mm"}
 
 Line = Annotated[str, Field(max_length=200)]
 Element = Annotated[str, Field(max_length=200, description="The part of the structure, such as `North wall`.")]

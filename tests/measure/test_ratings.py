@@ -81,4 +81,5 @@ def test_a_bad_patch_is_not_averaged_away_over_a_large_wall():
 def test_the_rating_says_when_the_photo_is_too_small_or_too_coarse_for_the_scale():
     assert "less than" in voids([5], "dbv", wall_side_mm=200).basis
     assert "may be missed" in voids([9], "dbv", mm_per_px=1).basis
+    assert (voids([9], "dbv", mm_per_px=1).text, voids([9], "dbv").text) == ("P4 at best", "P4")
     assert "may be missed" not in voids([9], "dbv").basis

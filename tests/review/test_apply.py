@@ -130,6 +130,13 @@ def test_a_gauge_reading_sets_the_width_and_the_rating_at_any_scale_or_none(scal
     assert quantity(CRACK, cracks).endswith("6.00 mm by gauge") and width(gauged, "mean")
 
 
+def test_a_filled_crack_gets_its_width_and_rating_from_a_gauge():
+    wall = Wall().crack([(20, 40), (280, 60)], 5, darkness=-0.35)
+    automatic = wall.inspector().inspect(wall.jpeg(), Options(mm_per_px=0.2))
+    answer = reviewed(step("gauge", place=[(150, 50)], width_mm=2), automatic=automatic, mm_per_px=0.3)
+    assert automatic.defects[CRACK].rating is None and answer.defects[CRACK].rating.classes == ["2"]
+
+
 def test_an_excluded_area_takes_out_what_lies_in_it_and_is_no_wall():
     answer = reviewed(step("exclude", polygon=box(170, 0, 640, 480)), step("exclude", polygon=box(0, 200, 640, 480)))
     (crack,) = answer.defects[CRACK].regions

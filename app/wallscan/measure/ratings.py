@@ -182,9 +182,11 @@ def rate_voids(
     basis = f"voids of the sizes that count cover {shares[1]:.2f}% of {where}"
     if scale.largest_mm:
         basis += f"; the largest has the area of a {diameters_mm.max():.1f} mm circle"
+    rating = scale.by_share.rate(min(classes), max(classes), basis)
     if (smallest_mm := SMALLEST_VOID_PX * mm_per_px) > scale.counted_mm[0]:
-        basis += f"; voids under {smallest_mm:.1f} mm may be missed, so the true class may be worse"
-    return scale.by_share.rate(min(classes), max(classes), basis)
+        rating.basis += f"; voids under {smallest_mm:.1f} mm may be missed"
+        rating.text += "" if rating.classes[-1] == scale.by_share.classes[-1] else " at best"
+    return rating
 
 
 def _worst_share(diameters_mm: Array, centres_mm: Array, wall_area_mm2: float, scale: VoidScale) -> float:

@@ -178,13 +178,7 @@ class Region(BaseModel):
     def has_sizes(self, geometry: Geometry) -> bool:
         """Whether it holds the sizes in pixels that all others follow from."""
         if geometry is Geometry.LINE:
-            widths = (
-                self.mean_width_px,
-                self.mean_width_uncertainty_px,
-                self.max_width_px,
-                self.max_width_uncertainty_px,
-            )
-            return bool(self.centre_lines) and None not in (self.length_px, self.max_width_xy, *widths)
+            return bool(self.centre_lines and self.length_px and self.max_width_xy)
         return geometry is Geometry.PLACE or None not in (self.diameter_px, self.extent_px)
 
 

@@ -126,6 +126,14 @@ def test_a_stored_report_has_the_pictures_the_title_page_and_the_photos_left_out
     assert all(part in text_of(pdf) for part in ("Pier 4", "Harbour Ltd", "4 March 2027", "b.jpg The upload failed."))
 
 
+def test_a_stored_report_follows_each_review(stored):
+    spall = stored.answer["defects"]["spall"]["regions"][0]
+    review = {"checked": True, "steps": [{"action": "reject", "defect": "spall", "place": spall["polygon"]}]}
+    rows = rows_of(stored("csv", [{"review": review}, {"review": {"photo_sha256": "another"}}]).content)
+    assert [row["number"] for row in rows if row["checked"] == "yes"] == ["C1", "B1", "B2", "B3", "E1"]
+    assert (rows[-1]["file"], rows[-1]["status"]) == ("a (2).jpg", "failed")
+
+
 @pytest.mark.parametrize(("results", "cause"), [([], "No answers"), ([{"answer": {}}], "results.0.answer.photo")])
 def test_bad_stored_answers_are_refused(stored, results, cause):
     response = stored("csv", results)

@@ -90,7 +90,7 @@ def test_an_inspection_saved_by_the_page_is_reported_and_unpacked(photos, monkey
     }
     lines = [
         {"format": "wallscan-inspection", "format_version": 1, "photos": 2, "title_page": {"site": "Mill Lane"}},
-        {"file": "../a.jpg", "element": "Pier", "note": "Wet", **photo},
+        {"file": "../a.jpg", "element": "Pier", "review": {"checked": True, "note": "Wet"}, **photo},
         {"file": "../A.jpg", "error": "It timed out."},
     ]
     saved = "\n".join(map(json.dumps, lines))

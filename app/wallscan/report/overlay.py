@@ -30,16 +30,16 @@ def halved_to_fit(rgb: RgbImage, max_side_px: int = MAX_SIDE_PX) -> RgbImage:
     return rgb
 
 
-def draw_overlay(rgb: RgbImage, answer: Answer, max_side_px: int = MAX_SIDE_PX) -> RgbImage:
+def draw_overlay(rgb: RgbImage, answer: Answer, max_side_px: int = MAX_SIDE_PX, seen_px: int = SCREEN_PX) -> RgbImage:
     """The photo with outlines, numbers, a legend and a scale bar; halved until it fits ``max_side_px``."""
     view = halved_to_fit(rgb, max_side_px)
     canvas, zoom = view.copy(), view.shape[1] / rgb.shape[1]
-    unit_px = max(1.0, min(max(view.shape), 2 * min(view.shape[:2])) / SCREEN_PX)
+    unit_px = max(1.0, min(max(view.shape), 2 * min(view.shape[:2])) / seen_px)
     for defect, found in reversed(answer.defects.items()):
         _outline(canvas, view, defect, found.regions, (0, 0), zoom, unit_px)
     for area in (*(answer.cards or []), *(answer.review.excluded if answer.review else [])):
         cv2.polylines(canvas, [np.rint(np.multiply(area, zoom)).astype(np.int32)], True, NOT_INSPECTED, round(unit_px))
-    if min(view.shape[:2]) >= SCREEN_PX / 3:
+    if min(view.shape[:2]) >= seen_px / 3:
         _number(canvas, answer, zoom, unit_px)
     draw_legend(canvas, answer, zoom, unit_px)
     return canvas

@@ -9,7 +9,7 @@
   footer: wrappable((report.site, report.date, report.software).filter(part => part != "").join(" · ")),
 )
 
-#show regex("\d (mm|cm|m|px)"): box
+#show regex("[\d,.]+ (mm²?|cm²|m²|m\b|px)"): box
 
 #let counted(count, word) = [#count #word#if count != 1 [s]]
 #let in-words(items, last: " and ") = items.join(", ", last: last)
@@ -52,24 +52,17 @@
   ]
   if defect.findings.len() == 0 { return }
   set text(7.5pt)
-  let several = defect.findings.len() > 1
   show table: set block(above: 4pt)
   table(
-    columns: (7mm, 1fr, auto, auto),
-    inset: (x: 2pt, y: 2.5pt),
-    ..defect
-      .findings
-      .map(finding => (
-        [*#finding.number*],
-        {
-          finding.size
-          if finding.origin != "" [ (#finding.origin)]
-          if finding.note != "" [\ _#wrappable(finding.note)_]
-        },
-        finding.width,
-        if several { box(width: calc.min(finding.rating.len() * 1.45, 26) * 1mm, finding.rating) },
-      ))
-      .flatten(),
+    columns: (7mm, auto, auto, 1fr),
+    inset: (left: 2pt, right: 6pt, y: 2.5pt),
+    ..if defect.findings.any(finding => finding.width != "") { (header[][Length][Greatest width][],) },
+    ..for finding in defect.findings {
+      ([*#finding.number*], finding.size, finding.width, if defect.findings.len() > 1 { finding.rating })
+      if finding.remark != "" {
+        (table.hline(stroke: none), [], table.cell(colspan: 3, inset: (top: 0pt), emph(wrappable(finding.remark))))
+      }
+    },
   )
   if defect.unlisted > 0 { block(above: 4pt, small[#defect.unlisted more are in the CSV.]) }
 }
@@ -97,7 +90,10 @@
   let sides = (picture, words)
   sides.at(if words-height > measure(picture).height { 0 } else { 1 }) += close-ups(photo)
   block(breakable: words-height > 130mm, above: 1.6em, {
-    heading(level: 2)[#wrappable(photo.title) #if photo.checked { text(weight: "regular", small[checked]) }]
+    heading(level: 2)[
+      #wrappable(photo.title) #h(2mm)
+      #text(weight: "regular", small[#wrappable(photo.element) #h(2mm) #if photo.checked [checked]])
+    ]
     mark("photo", photo.name)
     grid(columns: (width, width), gutter: 4mm, ..sides)
   })

@@ -11,6 +11,7 @@ from wallscan.schema.answer import Answer, DefectAnswer, Origin, Region, Status
 from wallscan.vocabulary import Defect, Geometry, RatedBy
 
 PICTURE_SIDE_PX, THUMBNAIL_SIDE_PX = 2200, 640
+PRINTED_PX = 520  # makes the numbers on a picture of half the page's width about 6 points high
 CLOSE_UPS = 3
 CLOSE_UP_ZOOM = 3  # a close-up that enlarges less than this adds nothing to the picture
 
@@ -39,7 +40,7 @@ def describe_photo(entry: Entry, pictures: Pictures) -> dict[str, Any]:
     if answer.status is not Status.DEFECTS:
         return content | {"picture": pictures.keep(halved_to_fit(entry.rgb, THUMBNAIL_SIDE_PX))}
     return content | {
-        "picture": pictures.keep(draw_overlay(entry.rgb, answer, PICTURE_SIDE_PX)),
+        "picture": pictures.keep(draw_overlay(entry.rgb, answer, PICTURE_SIDE_PX, PRINTED_PX)),
         "aspect": answer.photo.width / answer.photo.height,
         "facts": " ".join([*_facts(answer), *_corrections(answer)]),
         "defects": [_defect(defect, found) for defect, found in _worst_first(present)],
@@ -93,13 +94,13 @@ def _defect(defect: Defect, found: DefectAnswer) -> dict[str, Any]:
 
 
 def _finding(finding: Region) -> dict[str, Any]:
+    origin = "" if finding.origin is Origin.AUTOMATIC else f"{wording.origin(finding).capitalize()}."
     return {
         "number": finding.number,
-        "size": wording.size(finding),
+        "size": wording.length(finding.length_mm, finding.length_px) if finding.centre_lines else wording.size(finding),
         "width": wording.width(finding) if finding.centre_lines else "",
         "rating": finding.rating.text if finding.rating else "",
-        "origin": "" if finding.origin is Origin.AUTOMATIC else wording.origin(finding),
-        "note": finding.note or "",
+        "remark": f"{origin} {finding.note or ''}".strip(),
     }
 
 

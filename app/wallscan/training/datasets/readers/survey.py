@@ -12,10 +12,11 @@ from wallscan.report.geometry import slit_outline
 from wallscan.schema.answer import Answer
 from wallscan.survey.store import Survey
 from wallscan.survey.write_up import survey_entry
-from wallscan.training.datasets.labels import UNSURE
 from wallscan.training.datasets.readers.export import Export, Labelled, Mark
 from wallscan.training.datasets.readers.folder import Folder
 from wallscan.training.datasets.readers.shapes import Polygon
+
+UNSEEN = "__ignore__"  # the class name that labelling tools give to pixels of which nothing is known
 
 
 def read_survey(out: Path) -> tuple[Folder, Export]:
@@ -43,7 +44,7 @@ def read_survey(out: Path) -> tuple[Folder, Export]:
 
 def _labelled(path: Path, answer: Answer) -> Labelled:
     unseen = [*(answer.cards or []), *(answer.review.excluded if answer.review else [])]
-    marks = [Mark(UNSURE, Polygon(np.add(outline, 0.5))) for outline in unseen]
+    marks = [Mark(UNSEEN, Polygon(np.add(outline, 0.5))) for outline in unseen]
     marks += [Mark(defect, Polygon(slit_outline(region) + 0.5)) for defect, region in answer.findings()]
     sought = {defect for defect, found in answer.defects.items() if found.present or answer.quality.usable}
     return Labelled(path, marks, sought=frozenset(sought))

@@ -1,4 +1,4 @@
-"""Phase correlation of two views that already lie nearly on each other."""
+"""Correlate square tiles of two views that already lie nearly on each other."""
 
 from dataclasses import dataclass
 
@@ -12,16 +12,20 @@ from wallscan.arrays import Array, ByteImage, FloatImage
 TILE_PX = 64
 MOST_TILES = 100
 MIN_COVER = 0.7  # of a tile, in both views
-PEAK_WIDTH_PX = 1.0
+PEAK_WIDTH_PX = 1.3  # finer detail does not survive blur and JPEG
+WHITENING = 0.5  # 0 is plain correlation; 1 is phase correlation, which gives noise as much weight as the wall
+MIN_LIKENESS = 0.2  # two tiles of noise seldom reach this at any shift
+FULL_DETAIL = 0.5  # the mean square of `even_detail` on a textured wall; noise has a third of it
 SAME_PEAK_PX = 8
-MIN_LEAD = 1.3
-WHITE = 0.8
+MIN_LEAD = 1.3  # of a tile's best place over its second best
 
 
 @dataclass(frozen=True)
 class Tiles:
     centres: Array  # (n, 2) in the first view
     shifts: Array  # (n, 2) to where each matches the second view best
+    likeness: Array  # (n,) its correlation coefficient there
+    textured: float  # how many tiles have detail in either view, whether they matched or not
 
 
 def match_tiles(first: FloatImage, second: FloatImage, overlap: ByteImage) -> Tiles:
@@ -38,13 +42,23 @@ def match_tiles(first: FloatImage, second: FloatImage, overlap: ByteImage) -> Ti
     covered = tiles(overlap).mean((2, 3)) >= MIN_COVER
     columns, rows = columns[covered], rows[covered]
     window = tiles(overlap) * np.sqrt(cv2.createHanningWindow((TILE_PX, TILE_PX), cv2.CV_32F))
-    surfaces = _correlate(tiles(first) * window, tiles(second) * window, (TILE_PX, TILE_PX))
-    return Tiles(np.column_stack([columns, rows]) + (TILE_PX - 1) / 2, _peaks(surfaces))
+    ours, theirs = tiles(first) * window, tiles(second) * window
+    cross = fft.rfft2(theirs) * fft.rfft2(ours).conj()
+    shifts = _peaks(fft.irfft2(_whitened(cross)))
+    x, y = shifts.round().astype(int).T
+    energies = np.sum(ours**2, (1, 2)), np.sum(theirs**2, (1, 2))
+    likeness = fft.irfft2(cross)[np.arange(len(x)), y, x] / np.sqrt(energies[0] * energies[1] + 1e-6)
+    clear = likeness >= MIN_LIKENESS
+    # A shift holds where the tile's detail is, which for a crack on a plain wall may be at its edge.
+    middles = [np.sum(ours[clear] ** 2, axis) @ np.arange(TILE_PX) / energies[0][clear] for axis in (1, 2)]
+    textured = np.minimum(np.maximum(*energies) / np.sum(window**2, (1, 2)) / FULL_DETAIL, 1) ** 2
+    places = np.column_stack([columns, rows])[clear] + np.column_stack(middles)
+    return Tiles(places, shifts[clear], likeness[clear], float(textured.sum()))
 
 
 def locate_tile(first: FloatImage, second: FloatImage, centre: Array) -> Array | None:
     """The shift to one tile of ``second`` from its place in all of ``first``; None unless one place is clearly best."""
-    left, top = corner = (centre - (TILE_PX - 1) / 2).astype(int)
+    left, top = corner = (centre - TILE_PX // 2).astype(int).clip(0, np.subtract(first.shape[::-1], TILE_PX))
     scores = cv2.matchTemplate(first, second[top : top + TILE_PX, left : left + TILE_PX], cv2.TM_CCORR)
     _, best, _, place = cv2.minMaxLoc(scores)
     cv2.circle(scores, place, SAME_PEAK_PX, 0, cv2.FILLED)
@@ -57,14 +71,11 @@ def _starts(start: int, length: int, limit: int, step_px: int) -> Array:
     return np.linspace(start, start + span, span // step_px + 1).astype(int).clip(0, limit - TILE_PX)
 
 
-def _correlate(first: FloatImage, second: FloatImage, shape: tuple[int, int]) -> FloatImage:
-    """Over the last two axes. Every frequency counts about the same, so the few that joints and bricks fill do not
-    outweigh the many of the wall's own grain."""
-    height, width = shape
-    cross = fft.rfft2(second, shape) * fft.rfft2(first, shape).conj()
-    frequency2 = fft.fftfreq(height)[:, None] ** 2 + fft.rfftfreq(width) ** 2
-    weights = np.exp(-2 * (np.pi * PEAK_WIDTH_PX) ** 2 * frequency2).astype(np.float32)
-    return np.asarray(fft.irfft2(cross * (weights / (np.abs(cross) + 1e-6) ** WHITE), (height, width)))
+def _whitened(cross: Array) -> Array:
+    """Keep the few frequencies of a joint from outweighing the many of the wall's grain."""
+    frequencies = np.hypot(fft.fftfreq(TILE_PX)[:, None], fft.rfftfreq(TILE_PX))
+    weights = np.exp(-2 * (np.pi * PEAK_WIDTH_PX * frequencies) ** 2).astype(np.float32)
+    return np.asarray(cross * (weights / (np.abs(cross) + 1e-6) ** WHITENING))
 
 
 def _peaks(surfaces: FloatImage) -> Array:

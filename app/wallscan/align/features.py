@@ -15,16 +15,13 @@ from wallscan.align.views import grey_view, zoom_matrix
 from wallscan.arrays import Array, ByteImage, RgbImage
 from wallscan.measure.plane import project
 
-VIEW_SIDE_PX = 600  # the view has this many pixels squared
-MAX_ZOOM = 1.5  # a small photo is enlarged, so that it holds enough tiles
+VIEW_SIDE_PX = (300, 600)  # the view has between these many pixels squared; enlarging further only adds noise
 KEYPOINTS_PER_LEVEL, LEVELS = 300, 7
 CARD_MARGIN_PX = 25  # a card's edge shows in the detail for half this far
 
 
 @dataclass(frozen=True)
 class Features:
-    """About 0.4 MB, whatever the photo's size."""
-
     size: tuple[int, int]  # the photo's width and height
     zoom: float
     view: ByteImage
@@ -41,23 +38,24 @@ class Features:
         return _wall(self.view, self.cards)
 
     def to_bytes(self) -> bytes:
-        file = io.BytesIO()
-        np.savez(file, size=self.size, zoom=self.zoom, view=self.view, cards=self.cards, **vars(self.keypoints))
+        """About 0.2 MB, with the view as a fine JPEG."""
+        file, jpeg = io.BytesIO(), cv2.imencode(".jpg", self.view, (cv2.IMWRITE_JPEG_QUALITY, 95))[1]
+        np.savez(file, size=self.size, zoom=self.zoom, view=jpeg, cards=self.cards, **vars(self.keypoints))
         return file.getvalue()
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Self:
         with np.load(io.BytesIO(content)) as arrays:
+            view = np.asarray(cv2.imdecode(arrays["view"], cv2.IMREAD_GRAYSCALE))
             keypoints = Keypoints(arrays["places"], arrays["axes"], arrays["descriptors"])
-            return cls(
-                tuple(arrays["size"].tolist()), float(arrays["zoom"]), arrays["view"], arrays["cards"], keypoints
-            )
+            return cls(tuple(arrays["size"].tolist()), float(arrays["zoom"]), view, arrays["cards"], keypoints)
 
 
 def find_features(rgb: RgbImage, cards: Sequence[ArrayLike] = ()) -> Features:
     """``cards`` are the outlines of marker cards, as an answer gives them. A card looks the same on any wall."""
     height, width = rgb.shape[:2]
-    zoom = min(VIEW_SIDE_PX / math.sqrt(width * height), MAX_ZOOM)
+    side_px = math.sqrt(width * height)
+    zoom = float(np.clip(side_px, *VIEW_SIDE_PX)) / side_px
     view = grey_view(rgb, zoom)
     outlines = project(zoom_matrix(zoom), np.array(cards, float).reshape(-1, 2)).reshape(-1, 4, 2)
     keypoints = find_keypoints(view, KEYPOINTS_PER_LEVEL, LEVELS, 255 * _wall(view, outlines))

@@ -6,15 +6,15 @@ import numpy as np
 from wallscan.arrays import Array
 from wallscan.measure.plane import project
 
-UNIT_PX = 300
-STIFFNESS = 0.02
+UNIT_PX = 300  # coordinates are fitted in this unit, about half a view
+STIFFNESS = 0.02  # a tile's error over a usual tilt, both in that unit
 # Times a homography's first eight entries, these give zero if it only turns, zooms and moves.
 UNTILTED = np.array([(1, 0, 0, 0, -1, 0, 0, 0), (0, 1, 0, 1, 0, 0, 0, 0), *np.eye(8)[6:]])
 
 
 def frame(size: tuple[int, ...]) -> Array:
     """The corners of a photo of this width and height."""
-    return np.array([(0, 0), (size[0], 0), size, (0, size[1])]) - 0.5
+    return np.subtract([(0, 0), (size[0], 0), size, (0, size[1])], 0.5)
 
 
 def misfits(homography: Array, here: Array, there: Array) -> Array:

@@ -11,11 +11,10 @@ from wallscan.arrays import Array, ByteImage
 
 DESCRIPTOR_BYTES = 32
 LEVEL_STEP = 1.26
-MATCH_BITS = 64  # of 256; two descriptors that differ in more do not show the same spot
-MOST_MATCHES = 400
-SAME_TURN = 0.3  # about 17 degrees, or a level
-SAME_PLACE_PX = 6
-SAME_SPOT_PX = 4
+MATCH_BITS = 80  # of 256; two descriptors that differ in more do not show the same spot
+MOST_MATCHES = 400  # the least ambiguous ones
+# How far two matches may differ and agree: in turn and zoom, in place, and in place for each pixel between them.
+SAME_TURN, SAME_PLACE_PX, SAME_PLACE_SHARE = 0.45, 6, 0.3
 
 
 @dataclass(frozen=True)
@@ -59,14 +58,13 @@ def agreeing_matches(one: Keypoints, other: Keypoints, fewest: int) -> Iterator[
     if not (len(one.places) and len(other.places)):
         return
     bits, nearest = cv2.batchDistance(one.descriptors, other.descriptors, cv2.CV_32S, normType=cv2.NORM_HAMMING, K=2)
-    bits = bits.astype(float)
     mine = np.argsort(bits[:, 0] / (bits[:, -1] + 1), kind="stable")[:MOST_MATCHES]
     mine = mine[bits[mine, 0] <= MATCH_BITS]
     theirs = nearest[mine, 0]
     here, there, turns = one.places[mine], other.places[theirs], other.axes[theirs] / one.axes[mine]
     expected = turns[:, None] * (here - here[:, None])
-    agree = np.abs(there - there[:, None] - expected) < SAME_PLACE_PX + SAME_TURN * np.abs(expected)
-    agree &= np.abs(turns / turns[:, None] - 1) < 1.5 * SAME_TURN
+    agree = np.abs(there - there[:, None] - expected) < SAME_PLACE_PX + SAME_PLACE_SHARE * np.abs(expected)
+    agree &= np.abs(turns / turns[:, None] - 1) < SAME_TURN
     while len(agree) and (group := agree[agree.sum(1).argmax()].copy()).sum() >= fewest:
         yield _xy(here[group]), _xy(there[group])
         agree[group], agree[:, group] = False, False

@@ -12,14 +12,14 @@ from wallscan.align.features import Features
 from wallscan.align.homography import fit_homography, shared_outline, shift_matrix, zoom_at
 from wallscan.align.keypoints import agreeing_matches
 from wallscan.align.texture import ROUGH_PX, Fit, Texture
+from wallscan.align.views import is_plain
 from wallscan.arrays import Array
 from wallscan.measure.plane import project
 
-GUESSES = 3
-MIN_MATCHES = 5
-MIN_KEYPOINTS = 50
+GUESSES, MIN_MATCHES = 3, 4
+GUESS_REACH_PX, GUESS_STIFFNESS = 12, 0.3  # keypoints are placed roughly, and say little of the tilt
 MAX_ZOOM = 5
-MIN_AGREEING = 0.2
+MIN_SUPPORT = 0.25  # one wall usually gives over 0.5; a date stamp, or two cracks of like shape, under 0.2
 
 
 @dataclass(frozen=True)
@@ -42,20 +42,20 @@ class Mismatch:
 
 TOO_PLAIN = Mismatch("A photo shows too little texture to align. Include a joint, a stain or more of the crack.")
 NOTHING_SHARED = Mismatch("The photos show different walls, or overlap too little. Let them share at least a third.")
-REPEATING = Mismatch("The wall's pattern repeats, so the photos fit in several ways. Move closer, to show its grain.")
+REPEATING = Mismatch("The photos share only lines or a repeating pattern, which fit in several ways. Move closer.")
 
 
 def align(first: Features, second: Features, guess: Array | None = None) -> Alignment | Mismatch:
     """``guess``, if given, is a homography that is right to about 2% of the photo's side."""
     if any(min(each.view.shape) < TILE_PX for each in (first, second)):
         return TOO_PLAIN
-    mismatch = TOO_PLAIN if any(len(each.keypoints.places) < MIN_KEYPOINTS for each in (first, second)) else None
+    mismatch = None
     for between_views in _guesses(first, second, guess):
         outcome = _confirm(first, second, between_views)
         if isinstance(outcome, Alignment):
             return outcome
         mismatch = outcome or mismatch
-    return mismatch or NOTHING_SHARED
+    return TOO_PLAIN if is_plain(first.view) or is_plain(second.view) else mismatch or NOTHING_SHARED
 
 
 def _guesses(first: Features, second: Features, given: Array | None) -> Iterator[Array]:
@@ -63,9 +63,9 @@ def _guesses(first: Features, second: Features, given: Array | None) -> Iterator
     if given is not None:
         yield second.to_view @ given @ np.linalg.inv(first.to_view)
     for here, there in islice(agreeing_matches(first.keypoints, second.keypoints, MIN_MATCHES), GUESSES):
-        agree = cv2.estimateAffinePartial2D(here, there, ransacReprojThreshold=12)[1].ravel() > 0
-        if agree.sum() >= MIN_MATCHES - 1:
-            yield fit_homography(here[agree], there[agree], 0.3)
+        agree = cv2.estimateAffinePartial2D(here, there, ransacReprojThreshold=GUESS_REACH_PX)[1].ravel() > 0
+        if agree.sum() >= MIN_MATCHES:
+            yield fit_homography(here[agree], there[agree], GUESS_STIFFNESS)
     if len(first.cards) and len(second.cards):
         yield cv2.findHomography(first.cards[0], second.cards[0])[0]
 
@@ -82,9 +82,9 @@ def _confirm(first: Features, second: Features, guess: Array) -> Alignment | Mis
 
 def _confirm_from_wide(wide: Features, close: Features, guess: Array, zoom: float) -> Alignment | Mismatch | None:
     texture = Texture(wide, close, zoom)
-    for _ in range(2):
+    for _ in range(2):  # a guess that is some bricks out gets a second try where the grain says
         fit = texture.refine(guess)
-        if fit is None or len(fit.centres) < MIN_AGREEING * fit.tiles:
+        if fit is None or fit.support < MIN_SUPPORT:
             return None
         shift = texture.unique_shift(fit)
         if shift is None:

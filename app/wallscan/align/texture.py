@@ -12,17 +12,17 @@ from wallscan.align.views import even_detail, grain
 from wallscan.arrays import Array, ByteImage, FloatImage
 from wallscan.measure.plane import project
 
-ROUNDS = 5
-ROUGH_PX, AGREEMENT_PX, SETTLED_PX = 3, 1.5, 0.5
-MIN_TILES = 6  # a tile agrees by chance once in 600 times
-PROBES, MIN_UNIQUE = 10, 3
+ROUNDS = 6
+ROUGH_PX, AGREEMENT_PX, SETTLED_PX = 3, 1.5, 1.0
+MIN_TILES = 6
+PROBES, MIN_UNIQUE = 12, 3  # tiles that are sought in the whole view, and how many must have one clear place
 
 
 @dataclass(frozen=True)
 class Fit:
     homography: Array  # from the wide view to the close one
     centres: Array  # (n, 2) of the tiles that agree, in the wide view
-    tiles: int  # how many were tried
+    support: float  # their share of the textured tiles, times their mean likeness
     error_px: float
 
 
@@ -46,7 +46,7 @@ class Texture:
                 return None
             agree = cv2.estimateAffine2D(here, moved, ransacReprojThreshold=ROUGH_PX, maxIters=300)[1].ravel() > 0
             agree = max(agree, np.hypot(*tiles.shifts.T) < ROUGH_PX, key=np.sum)
-            there = project(homography, moved)
+            before, there = project(homography, here), project(homography, moved)
             for reach_px in (ROUGH_PX, AGREEMENT_PX, AGREEMENT_PX):
                 if agree.sum() < MIN_TILES:
                     return None
@@ -56,8 +56,8 @@ class Texture:
             if agree.sum() < MIN_TILES:
                 return None
             error_px = float(np.sqrt(np.mean(errors[agree] ** 2)))
-            fit = Fit(homography, here[agree], len(here), error_px)
-            if np.hypot(*tiles.shifts[agree].T).mean() < SETTLED_PX + error_px:
+            fit = Fit(homography, here[agree], tiles.likeness[agree].sum() / max(tiles.textured, MIN_TILES), error_px)
+            if misfits(homography, here, before).max() < SETTLED_PX * self._zoom:
                 break
         return fit
 
@@ -68,8 +68,8 @@ class Texture:
         """
         grey, overlap = self._warp(fit.homography)
         probes = np.random.default_rng(0).permutation(fit.centres)[:PROBES]
-        for detail_of in (even_detail, grain):
-            first, second = detail_of(self._wide) * self._wide_wall, detail_of(grey) * overlap
+        for detail_of in (lambda view, wall: even_detail(view) * wall, grain):
+            first, second = detail_of(self._wide, self._wide_wall), detail_of(grey, overlap)
             shifts = []
             for centre in probes:
                 if (shift := locate_tile(first, second, centre)) is not None:

@@ -1,0 +1,105 @@
+import cv2
+import numpy as np
+import pytest
+from wallscan.align import Alignment, Features, align, find_features, pairs
+from wallscan.align.homography import frame, misfits
+from wallscan.measure.marker import find_cards
+from wallscan.measure.plane import project
+
+from tests.shots import bricks, pose, shoot
+from tests.walls import Wall, meander
+
+SIZE = (640, 480)
+WALL = Wall(1100, 800, seed=1).rgb()
+FIRST = pose(SIZE, (450, 380))
+RETAKES = {
+    "a step aside": ({"centre": (760, 450)}, {}),
+    "25 degrees off": ({"centre": (520, 400), "tilt_deg": 25, "axis_deg": 60}, {}),
+    "twice as close": ({"centre": (450, 380), "zoom": 2}, {}),
+    "further, on its side": ({"centre": (520, 400), "zoom": 0.7, "roll_deg": 90}, {}),
+    "blurred, dim and compressed": ({"centre": (500, 400)}, {"blur_px": 1.8, "light": 1, "quality": 50}),
+}
+
+
+def features(scene, homography, seed=0, **camera):
+    rgb = shoot(scene, homography, SIZE, np.random.default_rng(seed), **camera)
+    return find_features(rgb, [card.outline_px for card in find_cards(rgb)])
+
+
+def worst_miss_px(alignment, first, second):
+    assert isinstance(alignment, Alignment), alignment.reason
+    truth = project(second @ np.linalg.inv(first), alignment.points)
+    return misfits(alignment.homography, alignment.points, truth).max()
+
+
+def painted(seed):
+    """No texture but one crack."""
+    wall = Wall(seed=seed, texture=np.full((800, 1100, 3), 190))
+    return wall.crack(meander((150, 100), -35, 1000, wall.rng, sway=0.8)).rgb(noise=0)
+
+
+@pytest.mark.parametrize("retake", RETAKES)
+def test_a_retaken_photo_aligns_within_a_pixel(retake):
+    second, camera = pose(SIZE, **RETAKES[retake][0]), RETAKES[retake][1]
+    assert worst_miss_px(align(features(WALL, FIRST), features(WALL, second, 1, **camera)), FIRST, second) < 1
+
+
+def test_the_homography_is_between_the_full_size_photos():
+    large = cv2.resize(WALL, None, fx=2.6, fy=2.6)
+    alignment = align(find_features(large), find_features(WALL[100:, 200:]))
+    truth = np.add(frame((900, 700)), (200.5, 100.5)) * 2.6 - 0.5
+    assert misfits(alignment.homography, truth, frame((900, 700))).max() < 0.5
+    assert alignment.overlap == pytest.approx((900 * 700 / (1100 * 800), 1), abs=0.01)
+
+
+def test_a_plain_wall_aligns_on_its_crack_and_not_on_another():
+    second = pose(SIZE, (500, 400), 1.1, 15)
+    first = features(painted(0), FIRST)
+    assert worst_miss_px(align(first, features(painted(0), second, 1)), FIRST, second) < 4
+    assert not isinstance(align(first, features(painted(1), second, 1)), Alignment)
+
+
+def test_another_wall_does_not_align_even_with_the_same_card():
+    one, other = (Wall(1100, 800, seed).card((450, 380), 0.5).rgb() for seed in (2, 3))
+    assert len((first := features(one, FIRST)).cards) == 1
+    assert align(first, features(other, FIRST, 1)) == pairs.NOTHING_SHARED
+
+
+def test_a_card_that_moved_does_not_mislead():
+    one, other = (Wall(1100, 800, 2).card(centre, 0.7).rgb() for centre in ((350, 330), (540, 420)))
+    assert worst_miss_px(align(features(one, FIRST), features(other, FIRST, 1)), FIRST, FIRST) < 1
+
+
+def test_a_card_gives_the_guess_where_keypoints_give_none(monkeypatch):
+    monkeypatch.setattr(pairs, "agreeing_matches", lambda *_: iter(()))
+    wall, second = Wall(1100, 800, 2).card((450, 380), 0.7).rgb(), pose(SIZE, (500, 400), 0.9, 20)
+    assert worst_miss_px(align(features(wall, FIRST), features(wall, second, 1)), FIRST, second) < 1
+
+
+@pytest.mark.parametrize("tilt_deg", [0, 20])
+@pytest.mark.parametrize("brick_px", [(90, 32), (240, 80)])
+def test_brick_aligns_by_its_grain_or_not_at_all(brick_px, tilt_deg):
+    first, second = (pose(SIZE, centre, 1, tilt_deg) for centre in ((450, 380), (640, 410)))
+    wall, other, clean = (bricks(1100, 800, seed, grain, brick_px) for seed, grain in ((0, 1), (1, 1), (0, 0)))
+    assert worst_miss_px(align(features(wall, first), features(wall, second, 1)), first, second) < 1
+    assert not isinstance(align(features(wall, first), features(other, second, 1)), Alignment)
+    assert not isinstance(align(features(clean, first), features(clean, second, 1)), Alignment)
+
+
+def test_a_pattern_that_repeats_grain_and_all_is_refused():
+    paper = np.tile(WALL[:160, :220], (5, 5, 1))
+    assert align(features(paper, FIRST), features(paper, pose(SIZE, (600, 420)), 1)) == pairs.REPEATING
+
+
+@pytest.mark.parametrize("shape", [(480, 640), (16, 16), (20, 4000)])
+def test_a_blank_photo_is_too_plain(shape):
+    blank = find_features(np.full((*shape, 3), 180, np.uint8))
+    assert align(blank, blank) == align(features(WALL, FIRST), blank) == pairs.TOO_PLAIN
+
+
+def test_stored_features_align_as_fresh_ones_do():
+    first, second = features(WALL, FIRST), features(WALL, pose(SIZE, (600, 420)), 1)
+    stored = align(Features.from_bytes(first.to_bytes()), Features.from_bytes(second.to_bytes()))
+    assert (
+        misfits(stored.homography, stored.points, project(align(first, second).homography, stored.points)).max() < 0.1
+    )

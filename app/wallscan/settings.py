@@ -75,11 +75,11 @@ class Settings(BaseSettings):
     def load_registry(self) -> "Registry":
         """Load the shipped models and those in ``models_dir``, with thread counts that follow ``cpus``."""
         import cv2
-        import pi_heif
+        import pillow_heif
 
         from wallscan.registry import Registry
 
         cv2.setNumThreads(self.cpus)
-        pi_heif.options.DECODE_THREADS = self.cpus
+        pillow_heif.options.DECODE_THREADS = self.cpus
         chosen = {task: getattr(self, f"default_{task.name.lower()}") for task in Task}
         return Registry.load(self.models_dir, {task: name for task, name in chosen.items() if name}, self.cpus)

@@ -40,6 +40,7 @@ FILES = {
     "16-bit tiff": cv2.imencode(".tiff", WALL[..., ::-1].astype(np.uint16) * 257)[1].tobytes(),
     "bmp": encode(WALL, "BMP"),
     "avif": encode(WALL, "AVIF", quality=95, speed=10),
+    "heic": encode(WALL, "HEIF", quality=95),
 }
 
 
@@ -131,9 +132,12 @@ def test_an_srgb_profile_changes_nothing():
         JPEG[:-2],
         JPEG[:-1],
         JPEG + b"\0\0\0\x18ftypmp42" + bytes(range(256)) * 9,
+        JPEG[:-2] + b"trailer\xff\xc0\0\x11" + bytes(range(256)) + b"SEFT",
+        JPEG[:-2] + b"\0\0" + encode(WALL[::2, ::2], "JPEG"),
+        FILES["progressive jpeg"][:-2] + b"trailer\xff\xda\0\x08" + bytes(range(256)),
         encode(WALL, "MPO", quality=95, save_all=True, append_images=[IMAGE.rotate(180)]),
     ],
-    ids=["no end marker", "half an end marker", "video appended", "mpo"],
+    ids=["no end marker", "half an end marker", "video appended", "trailer", "second jpeg", "progressive", "mpo"],
 )
 def test_a_jpeg_with_an_odd_ending_is_whole(content):
     assert difference(content, decode_photo(JPEG).rgb) == 0
@@ -143,7 +147,7 @@ def test_a_jpeg_with_an_odd_ending_is_whole(content):
 @pytest.mark.parametrize("share", [0.02, 0.5, 0.9])
 def test_a_cut_off_file_is_refused(name, share):
     cut = FILES[name][: int(len(FILES[name]) * share)]
-    for content in [cut, cut + b"\xff\xd9"] if "jpeg" in name else [cut]:
+    for content in [cut, cut + b"\xff\xd9", cut + bytes(100_000)] if "jpeg" in name else [cut]:
         with pytest.raises(DamagedPhotoError, match="cut off"):
             decode_photo(content)
 

@@ -3,25 +3,27 @@
 import hashlib
 import io
 import re
-import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
-import pi_heif
+import pillow_heif
 from PIL import Image, UnidentifiedImageError
+from PIL.TiffImagePlugin import TiffImageFile
 
 from wallscan.arrays import Array, RgbImage
 from wallscan.errors import DamagedPhotoError, UnsupportedFormatError, WallscanError
 from wallscan.limits.sizes import Limits
-from wallscan.photo.jpeg import decode_jpeg
+from wallscan.photo import tiff
+from wallscan.photo.cicp import Cicp, cicp_to_srgb, find_cicp
 from wallscan.photo.metadata import Metadata, read_metadata, read_orientation
-from wallscan.photo.srgb import bands, ink_to_srgb, to_srgb
+from wallscan.photo.pixels import read_pixels
+from wallscan.photo.srgb import to_srgb
 
 Image.MAX_IMAGE_PIXELS = None  # Pillow's guard trips below a 200-megapixel photo; `Limits` takes its place
-pi_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
 
 SIGNATURES = {
     "JPEG": rb"\xff\xd8\xff",
@@ -32,6 +34,8 @@ SIGNATURES = {
     "AVIF": rb"....ftyp(avi[fs]|m[is]f1.{4,20}avi[fs])",
     "HEIF": rb"....ftyp(he[iv][cxms]|m[is]f1)",
 }
+RAW_SIGNATURE = rb"....ftypcrx |FUJIFILM|IIR[OS]|MMOR|IIU\0"  # CR3, RAF, ORF and RW2; the others are TIFFs
+ANIMATED = ("PNG", "WEBP", "AVIF")  # a JPEG or HEIC with several pictures names its main one
 # EXIF orientation: whether to transpose, then OpenCV's flip code.
 UPRIGHT = {2: (False, 1), 3: (False, -1), 4: (False, 0), 5: (True, None), 6: (True, 1), 7: (True, -1), 8: (True, 0)}
 
@@ -57,18 +61,14 @@ def count_pixels(content: bytes, limits: Limits | None = None) -> int:
 def decode_photo(content: bytes, limits: Limits | None = None) -> Photo:
     """Decode a whole photo, or raise a ``WallscanError`` that names the cause."""
     with _opened(content, limits) as image:
-        profile = image.info.get("icc_profile")
-        if image.format in ("JPEG", "MPO"):
-            pixels = decode_jpeg(content, "progressive" in image.info)
-            if image.mode == "CMYK":  # now known to be whole; Pillow knows the conventions of ink
-                pixels = _pillow_pixels(image)
-        elif image.format == "HEIF":
-            pixels = _heif_pixels(content)
-        else:
-            pixels = _pillow_pixels(image)
-        orientation, metadata = read_orientation(image), read_metadata(image)
-    pixels = to_srgb(_without_alpha(pixels), profile)
-    return Photo(_upright(pixels, orientation), hashlib.sha256(content).hexdigest(), metadata)
+        profile, cicp = image.info.get("icc_profile"), _cicp(content, image)
+        pixels = read_pixels(content, image)
+        orientation = 1 if image.format == "TIFF" else read_orientation(image)  # its decoders turn a TIFF
+        metadata = read_metadata(image)
+    rgb = _without_alpha(pixels)
+    del pixels
+    rgb = cicp_to_srgb(rgb, cicp) if cicp and not profile else to_srgb(rgb, profile)
+    return Photo(_upright(rgb, orientation), hashlib.sha256(content).hexdigest(), metadata)
 
 
 @contextmanager
@@ -78,10 +78,16 @@ def _opened(content: bytes, limits: Limits | None) -> Iterator[Image.Image]:
         raise DamagedPhotoError("The file is empty. Send the photo again.")
     limits.check_bytes(len(content))
     name = format_of(content)
-    if name is None:
-        raise UnsupportedFormatError("The file is not a JPEG, PNG, WebP, TIFF, BMP, HEIC or AVIF photo.")
     try:
+        if re.match(RAW_SIGNATURE, content, re.DOTALL) or (name == "TIFF" and tiff.is_raw(content)):
+            raise UnsupportedFormatError("The file is a camera's RAW data. Export it as a JPEG or TIFF at full size.")
+        if name is None:
+            raise UnsupportedFormatError("The file is not a JPEG, PNG, WebP, TIFF, BMP, HEIC or AVIF photo.")
         image = Image.open(io.BytesIO(content), formats=[name])
+        if name in ANIMATED and (frames := getattr(image, "n_frames", 1)) > 1:
+            raise UnsupportedFormatError(f"The {name} file has {frames} frames. Save each as a photo of its own.")
+        if isinstance(image, TiffImageFile):
+            image.seek(tiff.main_page(image))
         limits.check_size(*image.size)
         yield image
         image.close()
@@ -92,35 +98,10 @@ def _opened(content: bytes, limits: Limits | None) -> Iterator[Image.Image]:
         raise DamagedPhotoError(f"The {name} file is cut off or damaged ({cause}). Send the original again.") from error
 
 
-def _heif_pixels(content: bytes) -> Array:
-    """Straight from libheif, which turns the photo upright itself; through Pillow it is copied twice."""
-    at = 0
-    while at + 16 <= len(content):  # libheif fills in the tiles that a cut-off file lacks, so measure its boxes
-        size, kind, long_size = struct.unpack_from(">I4sQ", content, at)
-        at += max(8, long_size if size == 1 else size or len(content) - at)
-        if kind == b"mdat":
-            if at > len(content):
-                raise ValueError(f"{at - len(content):,} bytes are missing")
-            break
-    return np.array(pi_heif.open_heif(io.BytesIO(content)))
-
-
-def _pillow_pixels(image: Image.Image) -> Array:
-    """RGB or RGBA, converted a band at a time so that no further full-size copy is made."""
-    if image.mode in ("I", "F"):
-        raise UnsupportedFormatError("The file has signed or 32-bit samples. Save it with 8 or 16 bits a channel.")
-    image.load()
-    mode = "RGBA" if image.has_transparency_data and not image.mode.startswith("I;16") else "RGB"
-    pixels = np.empty((image.height, image.width, len(mode)), np.uint8)
-    from_ink = ink_to_srgb(image.info.get("icc_profile"))
-    for rows in bands(pixels):
-        band = image.crop((0, rows.start, image.width, rows.stop))
-        if band.mode.startswith("I;16"):
-            band = Image.fromarray((np.asarray(band) >> 8).astype(np.uint8))
-        elif band.mode == "CMYK":
-            band = from_ink(band)
-        pixels[rows] = np.asarray(band.convert(mode))
-    return pixels
+def _cicp(content: bytes, image: Image.Image) -> Cicp | None:
+    if nclx := image.info.get("nclx_profile"):
+        return Cicp(nclx["color_primaries"], nclx["transfer_characteristics"])
+    return find_cicp(content, image.format)
 
 
 def _without_alpha(pixels: Array) -> RgbImage:

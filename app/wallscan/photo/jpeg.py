@@ -2,16 +2,18 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from itertools import islice, product
 
 import numpy as np
 import simplejpeg
 from PIL import Image
+from PIL.JpegImagePlugin import JpegImageFile
 
 from wallscan.arrays import RgbImage
 
 END = b"\xff\xd9"
-MARKER = re.compile(rb"\xff([\xc0-\xcf\xd9-\xfe])")  # not a stuffed byte, padding or a restart
+MARKER = re.compile(rb"\xff([\x01-\xcf\xd8-\xfe])")  # not a stuffed byte, padding or a restart
 START_OF_SCAN, END_OF_IMAGE = b"\xda", b"\xd9"
 FILLER = 128  # what libjpeg paints where the data has run out
 # Slips of camera firmware that libjpeg warns of, although every pixel is there.
@@ -19,11 +21,9 @@ QUIRKS = re.compile("extraneous bytes|Invalid SOS parameters|unknown JFIF revisi
 MAX_SCANS = 100  # encoders write about ten; each costs a pass over the photo, however few bytes it has
 
 
-def decode_jpeg(content: bytes, progressive: bool) -> RgbImage:
+def decode_jpeg(content: bytes, image: JpegImageFile) -> RgbImage:
     """OpenCV's pixels, or a ``ValueError``. A file may lack its end marker, or have anything after it."""
-    if progressive:
-        _check_scans(content)
-    closed = content if content.endswith(END) else content + END
+    closed = _picture(content, [component[0] for component in image.layer], "progressive" in image.info)
     try:
         rgb: RgbImage = simplejpeg.decode_jpeg(closed, strict=True)
     except ValueError as error:
@@ -36,27 +36,28 @@ def decode_jpeg(content: bytes, progressive: bool) -> RgbImage:
     return rgb
 
 
-def _check_scans(content: bytes) -> None:
-    """A progressive file that is cut between two scans draws no warning, but has lost the fine detail."""
-    unfinished = set()
-    for count, header in enumerate(_scan_headers(content)):
-        if count == MAX_SCANS:
-            raise ValueError(f"it has more than {MAX_SCANS} scans")
-        components, (first, last, precision) = header[1:-3:2], header[-3:]  # ITU-T T.81, B.2.3
-        if first == 0 and precision >> 4 == 0:
-            unfinished |= {(component, coefficient) for component in components for coefficient in range(64)}
+def _picture(content: bytes, components: Collection[int], progressive: bool) -> bytes:
+    """The file up to the end of the scan that completes every component. Phones append data of their own.
+
+    A file that is cut between two scans draws no warning from libjpeg, but has lost its colour or its fine detail.
+    """
+    unfinished = set(product(components, range(64)))
+    for header, end in islice(_scans(content), MAX_SCANS):
+        first, last, precision = header[-3:] if progressive else (0, 63, 0)  # ITU-T T.81, B.2.3
         if precision & 15 == 0:
-            unfinished -= {
-                (component, coefficient) for component in components for coefficient in range(first, last + 1)
-            }
-    if unfinished:
-        raise ValueError("its last scans are missing")
+            unfinished -= set(product(header[1:-3:2], range(first, last + 1)))
+        if not unfinished:
+            # Zeros fill a download that broke off, and would decode as stripes.
+            return (content[:end] if end else content.rstrip(b"\0") + b"\0") + END
+    raise ValueError(f"its last scans are missing, or it has more than {MAX_SCANS}")
 
 
-def _scan_headers(content: bytes) -> Iterator[bytes]:
-    at = 2
-    while (marker := MARKER.search(content, at)) and marker[1] != END_OF_IMAGE:
-        start = marker.end()
+def _scans(content: bytes) -> Iterator[tuple[bytes, int | None]]:
+    """Each scan's header, and where its data ends if a marker follows."""
+    marker = MARKER.search(content, 2)
+    while marker and marker[1] != END_OF_IMAGE:
+        kind, start = marker[1], marker.end()
         at = start + int.from_bytes(content[start : start + 2])
-        if marker[1] == START_OF_SCAN:
-            yield content[start + 2 : at]
+        marker = MARKER.search(content, at)
+        if kind == START_OF_SCAN:
+            yield content[start + 2 : at], marker.start() if marker else None

@@ -40,12 +40,19 @@ def to_srgb(rgb: RgbImage, profile: bytes | None) -> RgbImage:
         return rgb
     source = ImageCms.getOpenProfile(io.BytesIO(profile or b""))
     if source.profile.is_matrix_shaper:
-        quick = _by_matrix(source, convert(GREYS)[0, :, 1])
+        matrix = np.linalg.solve(_primaries_xyz(SRGB), _primaries_xyz(source))
+        quick = matrix_conversion(LIGHT_OF_LEVEL[convert(GREYS)[0, :, 1]], matrix)
         if cv2.absdiff(expected, quick(PROBE)).mean() < 0.5:
             convert = quick
     for rows in bands(rgb):
         rgb[rows] = convert(rgb[rows])
     return rgb
+
+
+def matrix_conversion(light_of_level: Array, matrix: Array) -> Conversion:
+    """A tone curve and a matrix are all that a camera's profile holds, and OpenCV applies them six times faster."""
+    light = light_of_level.round().astype(np.uint16)
+    return lambda rgb: cv2.LUT(cv2.transform(cv2.LUT(rgb, light), matrix), LEVEL_OF_LIGHT)
 
 
 def ink_to_srgb(profile: bytes | None) -> Callable[[Image.Image], Image.Image]:
@@ -66,13 +73,6 @@ def _transform(profile: bytes | None, mode: str) -> ImageCms.ImageCmsTransform |
 
 def _by_littlecms(transform: ImageCms.ImageCmsTransform, rgb: RgbImage) -> RgbImage:
     return np.asarray(transform.apply(Image.fromarray(rgb)))
-
-
-def _by_matrix(source: ImageCms.ImageCmsProfile, grey_levels: Array) -> Conversion:
-    """A tone curve and a matrix are all that a camera's profile holds, and OpenCV applies them six times faster."""
-    light = LIGHT_OF_LEVEL[grey_levels].round().astype(np.uint16)
-    matrix = np.linalg.solve(_primaries_xyz(SRGB), _primaries_xyz(source))
-    return lambda rgb: cv2.LUT(cv2.transform(cv2.LUT(rgb, light), matrix), LEVEL_OF_LIGHT)
 
 
 def _primaries_xyz(profile: ImageCms.ImageCmsProfile) -> Array:

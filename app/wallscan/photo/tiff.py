@@ -1,0 +1,65 @@
+"""Find the one full-size picture in a TIFF, which may also hold thumbnails, further pages or a camera's RAW data."""
+
+import io
+
+import cv2
+import numpy as np
+from PIL import ImageSequence
+from PIL.ExifTags import Base
+from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
+
+from wallscan.errors import UnsupportedFormatError
+
+COPY_OR_MASK = 0b101  # bits of NewSubfileType (TIFF 6.0, section 8)
+RAW_PHOTOMETRICS = (32803, 34892)  # a colour filter array, and linear raw
+MAX_PICTURES = 32  # a pyramid of the largest photo has about ten
+PREVIEW_PX, PREVIEW_LEVELS = 32, 16  # at this size, a reduced copy differs from its original by no more than this
+
+
+def is_raw(content: bytes) -> bool:
+    """DNG, NEF, ARW, PEF and CR2 are TIFFs whose first picture, if they have one, is a preview."""
+    tags = ImageFileDirectory_v2(content[: 16 if b"+" in content[2:4] else 8])
+    file = io.BytesIO(content)
+    file.seek(tags.next)
+    tags.load(file)
+    is_preview = tags.get(Base.NewSubfileType, 0) & COPY_OR_MASK and Base.SubIFDs in tags
+    is_sensor_data = Base.DNGVersion in tags or tags.get(Base.PhotometricInterpretation) in RAW_PHOTOMETRICS
+    return bool(is_preview or is_sensor_data or content[8:11] == b"CR\2")
+
+
+def main_page(image: TiffImageFile) -> int:
+    """The number of the largest picture, from the headers alone."""
+    return _pages(image)[0]
+
+
+def check_copies(image: TiffImageFile) -> None:
+    """Not every writer marks a thumbnail as one, so refuse the file unless each small page shows the main one."""
+    page, others = _pages(image)
+    image.seek(page)
+    previews = []
+    for number in [*others, page] if others else []:
+        image.seek(number)
+        grey = np.asarray(image) // 257 if image.mode.startswith("I;16") else np.asarray(image.convert("L"))
+        previews.append(cv2.resize(grey.astype(np.uint8), (PREVIEW_PX, PREVIEW_PX), interpolation=cv2.INTER_AREA))
+    if differing := sum(cv2.absdiff(preview, previews[-1]).max() > PREVIEW_LEVELS for preview in previews):
+        raise _several_pages(str(differing + 1))
+
+
+def _pages(image: TiffImageFile) -> tuple[int, list[int]]:
+    """The largest picture, and those that are small enough to be copies of it but do not say so."""
+    pixels, unmarked = {}, []
+    for number, picture in enumerate(ImageSequence.Iterator(image)):
+        if number == MAX_PICTURES:
+            raise _several_pages(f"more than {MAX_PICTURES}")
+        pixels[number] = picture.width * picture.height
+        if not image.tag_v2.get(Base.NewSubfileType, 0) & COPY_OR_MASK:
+            unmarked.append(number)
+    largest = max(pixels, key=pixels.__getitem__)
+    others = [number for number in unmarked if number != largest]
+    if 2 * sum(pixels[number] for number in others) > pixels[largest]:
+        raise _several_pages(str(len(others) + 1))
+    return largest, others
+
+
+def _several_pages(count: str) -> UnsupportedFormatError:
+    return UnsupportedFormatError(f"The TIFF file has {count} pages. Save each page as a photo of its own.")

@@ -108,6 +108,14 @@ def test_a_roughly_drawn_crack_is_measured_in_the_photo(width_px):
     assert crack.length_mm == pytest.approx(100, rel=0.04) and crack.rating
 
 
+def test_a_drawn_hairline_is_not_drawn_aside_by_a_darker_joint():
+    wall = Wall().crack([(300, 40), (300, 440)], 1, darkness=0.5).crack([(312, 0), (312, 480)], 4)
+    photo = decode_photo(wall.jpeg())
+    drawn = step("draw", CRACK, points=[(302, 40), (299, 440)])
+    (crack,) = reviewed(drawn, automatic=inspector_of({}).inspect(photo), photo=photo).defects[CRACK].regions
+    assert crack.max_width_xy[0] == pytest.approx(300, abs=1)
+
+
 def test_a_drawn_area_gets_the_next_number():
     answer = reviewed(step("reject", SPALL, place=S1.polygon), step("draw", SPALL, points=box(500, 200, 599, 299)))
     (spall,) = answer.defects[SPALL].regions

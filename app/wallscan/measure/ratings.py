@@ -142,7 +142,7 @@ def rate_cracks(cracks: Sequence[Region], name: CrackRating) -> Rating | None:
     elif widest.width_under_mm:
         basis = f"width under {widest.width_under_mm:.2f} mm"
     else:
-        basis = f"greatest width {widest.max_width_mm:.2f} ± {widest.max_width_uncertainty_mm:.2f} mm"
+        basis = f"greatest width {widest.max_width_mm:.2f} ± {widest.max_width_uncertainty_mm or 0:.2f} mm"
     if scale.index(max(highs)) > scale.index(_width_bounds(widest)[1]):
         basis += f"; a less certain crack may reach {max(highs):.2f} mm"
     return scale.rate(scale.index(max(lows)), scale.index(max(highs)), basis)

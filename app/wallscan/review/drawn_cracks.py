@@ -13,22 +13,25 @@ from wallscan.measure.runs import Runs
 from wallscan.schema.answer import Point
 
 REACH_OF_DIAGONAL, LEAST_REACH_PX = 0.02, 12  # about 8 px of a phone's screen that shows the whole photo
+REACH_OF_LENGTH = 0.1  # a short line was drawn zoomed in, and so more exactly
 MOST_STATIONS = 2000
-# Costs in grey levels, against a crack's darkness. On a plain wall they keep the path on the drawn line.
-SIDESTEP_COST, STRAY_COST = 4.0, 4.0  # for one step across; for each station at the end of the reach
+# In grey levels, chosen on roughly redrawn cracks of the corpus. On a plain wall they keep the path on the drawn line.
+SIDESTEP_COST, STRAY_COST = 4.0, 10.0  # for one step across; for each station at the end of the reach
+PLAINLY_DARK = 15.0  # darker counts no more, or a joint beside a hairline would draw the path to itself
 MARGIN_PX = 4  # a model's mask, too, is wider than its crack
 
 
 def follow_crack(rgb: RgbImage, drawn: Sequence[Point]) -> tuple[Array, float]:
     """The darkest path along the line, as ``(n, 2)`` points, and the width of a stroke that covers the crack."""
-    reach_px = max(LEAST_REACH_PX, REACH_OF_DIAGONAL * math.hypot(*rgb.shape[:2]))
     stations, step_px = _evenly_spaced(np.array(drawn, float))
+    reach_px = min(REACH_OF_DIAGONAL * math.hypot(*rgb.shape[:2]), REACH_OF_LENGTH * len(stations) * step_px)
+    reach_px = max(reach_px, LEAST_REACH_PX)
     runs, reach = Runs(np.array([len(stations)])), math.ceil(reach_px / step_px)
     across = runs.tangents(stations, reach)[:, ::-1] * (1, -1)
     offsets_px = np.arange(-reach, reach + 1) * step_px
     strip = sample_profiles(rgb, stations, across, np.tile(offsets_px, (len(stations), 1)))
     strip = cv2.blur(strip - np.median(strip, axis=1, keepdims=True), (3, 3))
-    path = _cheapest_path(strip + STRAY_COST * np.abs(offsets_px) / reach_px)
+    path = _cheapest_path(np.maximum(strip, -PLAINLY_DARK) + STRAY_COST * np.abs(offsets_px) / reach_px)
     dark = strip < strip[np.arange(len(path)), path][:, None] / 2
     middles, spans = _runs_through(dark, path)
     line = runs.smooth(stations + across * ((middles - reach) * step_px)[:, None], 2)

@@ -14,9 +14,8 @@ from wallscan.measure.plane import WallPlane, project
 from wallscan.schema.answer import PhotoInfo, Point, Scale, ScaleSource
 from wallscan.schema.options import Options
 
-# The limits within which `python -m benchmarks.measurement` and the tests find a card's scale good to 2%.
-MIN_MARKER_PX = 24
-MAX_TILT_DEG, ADVISED_TILT_DEG = 50, 40
+MIN_MARKER_PX = 24  # four pixels for each of its cells
+MAX_TILT_DEG, ADVISED_TILT_DEG = 50, 40  # `python -m benchmarks.measurement` checks the scale up to the second
 MAX_DEPTH_RATIO = 12  # between the photo's furthest and nearest corner; more, and the wall's horizon is near
 MAX_MISFIT = 0.008  # of the markers' spread; about 0.5 mm on the card
 SQUARE_ON_DEG = 10  # foreshortens by 1.5%

@@ -65,7 +65,7 @@ def command(scratch, *flags):
     with subprocess.Popen([WALLSCAN, "report", "survey", *flags], cwd=scratch, stdout=subprocess.DEVNULL) as process:
         _, status, usage = os.wait4(process.pid, 0)
     assert status == 0
-    return f"{usage.ru_utime + usage.ru_stime:.1f} s, {usage.ru_maxrss / 1024:.0f} MiB"
+    return f"{usage.ru_utime + usage.ru_stime:.1f} s"
 
 
 def measure(table, api, scratch, count, results):

@@ -9,10 +9,11 @@ from functools import partial
 
 import cv2
 import numpy as np
-from tests.walls import Wall, meander
 from wallscan import Inspection, Options, Review, apply_review
 from wallscan.photo import decode_photo
 from wallscan.vocabulary import Defect
+
+from tests.walls import Wall, meander
 
 REPEATS = 3
 

@@ -84,7 +84,7 @@ def examine(
     outlines = [card.outline_px for card in cards]
     covered = [outline.round(1).tolist() for outline in outlines]
     described = _describe_photo(photo, options.metadata)
-    scale, scale_note = choose_scale(described, options, cards, covered, photo.metadata.focal_length_px)
+    scale, scale_note = choose_scale(described, options, cards, covered, photo.metadata)
     models = list({id(model): model for model in finders.values()}.values())
     asked = [[defect for defect in finders if finders[defect] is model] for model in models]
     evidence = [model.detector.detect(photo.rgb, defects) for model, defects in zip(models, asked, strict=True)]

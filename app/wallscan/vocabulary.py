@@ -31,7 +31,10 @@ class Defect(Term):
 
     @property
     def traits(self) -> "Traits":
-        return TRAITS[self] if self in list(Defect) else _unknown_traits(self)
+        return TRAITS[self] if self in _KNOWN else _unknown_traits(self)
+
+
+_KNOWN = frozenset(Defect)  # one of these without a row in the table is an error, and not an unknown defect
 
 
 class Condition(Term):

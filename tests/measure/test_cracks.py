@@ -89,9 +89,10 @@ def test_a_crack_filled_with_salt_has_a_length_but_no_width_and_no_rating():
     filled, open_crack = found.regions
     assert filled.filled and filled.length_mm == pytest.approx(52, rel=0.05)
     assert [name for name in filled.model_dump(exclude_none=True) if "width" in name] == ["max_width_xy"]
-    assert filled.rating is None and wording.width(filled) == "not measured: filled"
+    assert filled.rating.text == "not rated" and wording.width(filled) == "not measured: filled"
     assert open_crack.filled is None
-    assert (found.max_width_mm, found.rating) == (open_crack.max_width_mm, open_crack.rating)
+    assert (found.max_width_mm, found.rating.text) == (open_crack.max_width_mm, open_crack.rating.text)
+    assert "filled cracks are not rated" in found.rating.basis
 
 
 def test_a_dark_crack_in_a_band_of_salt_is_measured():

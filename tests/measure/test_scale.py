@@ -103,6 +103,11 @@ def test_the_cameras_distance_gives_a_scale_whose_uncertainty_reaches_the_widths
     assert far == pytest.approx(math.hypot(exact, 0.05 * 15), rel=0.1) and far > exact
 
 
+def test_a_long_lens_close_to_the_wall_makes_the_distance_less_sure():
+    photo = Photo(Wall().rgb(), "0", Metadata(focal_length_px=800, focal_length_mm=50))
+    assert [inspect(photo, distance_mm=distance).scale.uncertainty for distance in (500, 10_000)] == [0.25, 0.06]
+
+
 def test_a_distance_needs_a_focal_length_and_must_roughly_agree_with_a_card():
     with pytest.raises(BadOptionError, match="focal length"):
         inspect(Wall().jpeg(), distance_mm=400)

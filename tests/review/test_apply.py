@@ -142,7 +142,7 @@ def test_a_filled_crack_gets_its_width_and_rating_from_a_gauge():
     wall = Wall().crack([(20, 40), (280, 60)], 5, darkness=-0.35)
     automatic = wall.inspector().inspect(wall.jpeg(), Options(mm_per_px=0.2))
     answer = reviewed(step("gauge", place=[(150, 50)], width_mm=2), automatic=automatic, mm_per_px=0.3)
-    assert automatic.defects[CRACK].rating is None and answer.defects[CRACK].rating.classes == ["2"]
+    assert automatic.defects[CRACK].rating.text == "not rated" and answer.defects[CRACK].rating.classes == ["2"]
 
 
 def test_an_excluded_area_takes_out_what_lies_in_it_and_is_no_wall():
@@ -190,7 +190,7 @@ def test_an_answer_of_the_first_release_keeps_its_rating_scales():
         .model_dump_json()
     )
     del fields["rating_scales"]
-    defects = reviewed(automatic=Inspection(**fields)).defects
+    defects = reviewed(automatic=Inspection(**fields), mm_per_px=0.4).defects
     assert (defects[CRACK].rating.scale, defects[Defect.BUGHOLE].rating.scale) == ("ACI 224R", "ACI 347.3R")
 
 

@@ -22,7 +22,8 @@ def with_crack_spall_labels(evidence: Evidence, defects: Mapping[Defect, DefectA
     The leading label has the likelier defect's odds against ``intact``, so it wins just when one is present.
     A photo with both defects is named for the greater, and one with several cracks for the longest.
     """
-    if evidence.crack_spall or not evidence.defects.keys() & defects.keys() >= set(Task.CRACK_SPALL.defects):
+    has_both = all(defect in evidence.defects and defect in defects for defect in Task.CRACK_SPALL.defects)
+    if evidence.crack_spall or not has_both:
         return evidence
     crack, spall = defects[Defect.CRACK], defects[Defect.SPALL]
     crack_logit, spall_logit = _logit(crack), _logit(spall)

@@ -130,12 +130,14 @@ def rate_findings(regions: Sequence[Region], rated_by: RatedBy, scales: RatingSc
     assert_never(rated_by)
 
 
-def rate_cracks(cracks: Sequence[Region], name: CrackRating) -> Rating | None:
+def rate_cracks(cracks: Sequence[Region], name: CrackRating) -> Rating:
     """The greatest width is at least each crack's lower bound, and at most the highest upper bound."""
-    cracks = [crack for crack in cracks if crack.max_width_mm is not None]  # a filled one has no width to rate
+    scale, all_cracks = CRACK_SCALES[name], len(cracks)
+    cracks = [crack for crack in cracks if crack.max_width_mm is not None]
     if not cracks:
-        return None
-    scale, widest = CRACK_SCALES[name], max(cracks, key=lambda crack: crack.max_width_mm or 0)
+        basis = "a filled crack shows no width; use a gauge"
+        return Rating(scale=scale.name, classes=list(scale.classes), text="not rated", basis=basis)
+    widest = max(cracks, key=lambda crack: crack.max_width_mm or 0)
     lows, highs = zip(*map(_width_bounds, cracks), strict=True)
     if widest.gauge_width_mm:
         basis = f"width {widest.gauge_width_mm:.2f} mm by gauge"
@@ -145,6 +147,8 @@ def rate_cracks(cracks: Sequence[Region], name: CrackRating) -> Rating | None:
         basis = f"greatest width {widest.max_width_mm:.2f} ± {widest.max_width_uncertainty_mm or 0:.2f} mm"
     if scale.index(max(highs)) > scale.index(_width_bounds(widest)[1]):
         basis += f"; a less certain crack may reach {max(highs):.2f} mm"
+    if len(cracks) < all_cracks:
+        basis += "; filled cracks are not rated"
     return scale.rate(scale.index(max(lows)), scale.index(max(highs)), basis)
 
 
@@ -192,8 +196,9 @@ def rate_voids(
 def _worst_share(diameters_mm: Array, centres_mm: Array, wall_area_mm2: float, scale: VoidScale) -> float:
     counted = (diameters_mm >= scale.counted_mm[0]) & (diameters_mm <= scale.counted_mm[1])
     areas_mm2 = np.pi / 4 * diameters_mm**2 * counted
-    shares = [areas_mm2.sum() / wall_area_mm2]
-    for shift in product(np.arange(WINDOW_SHIFTS) / WINDOW_SHIFTS, repeat=2):
-        squares = np.floor(centres_mm / scale.test_side_mm + shift) @ (1, 2**26)  # one number for each square
-        shares.append(np.bincount(np.unique(squares, return_inverse=True)[1], areas_mm2).max() / scale.test_side_mm**2)
-    return 100 * float(max(shares))
+    shifts = np.array(list(product(np.arange(WINDOW_SHIFTS) / WINDOW_SHIFTS, repeat=2)))[:, None]
+    # One number for each square of each shifted grid.
+    squares = np.floor(centres_mm / scale.test_side_mm + shifts) @ (1, 2**24)
+    squares = squares * len(shifts) + np.arange(len(shifts))[:, None]
+    covered_mm2 = np.bincount(np.unique(squares.ravel(), return_inverse=True)[1], np.tile(areas_mm2, len(shifts)))
+    return 100 * float(max(areas_mm2.sum() / wall_area_mm2, covered_mm2.max() / scale.test_side_mm**2))

@@ -11,6 +11,7 @@ from wallscan.arrays import Array
 from wallscan.errors import BadOptionError, ScaleConflictError
 from wallscan.measure.marker import UNIT_SQUARE, Card
 from wallscan.measure.plane import WallPlane, project
+from wallscan.photo import Metadata
 from wallscan.schema.answer import PhotoInfo, Point, Scale, ScaleSource
 from wallscan.schema.options import Options
 
@@ -53,7 +54,7 @@ def choose_scale(
     options: Options,
     cards: Sequence[Card] = (),
     covered: Sequence[Sequence[Point]] = (),
-    focal_length_px: float | None = None,
+    camera: Metadata | None = None,
 ) -> tuple[Scale | None, str | None]:
     """The scale and a note on it. ``covered`` are the outlines of paper, which is no wall.
 
@@ -67,7 +68,7 @@ def choose_scale(
     if trusted:
         choice = _with_cards(choice, trusted, frame, options)
     if options.distance_mm:
-        choice = _with_distance(choice, options.distance_mm, focal_length_px, frame)
+        choice = _with_distance(choice, options.distance_mm, camera, frame)
     doubt = None if trusted else next(iter(doubts), None)
     if choice is None:
         return None, doubt or (NO_CARD if options.marker else NO_SCALE)
@@ -156,17 +157,20 @@ def _with_cards(given: _Choice | None, cards: Sequence[Card], frame: Array, opti
     return replace(given, note=f"The scale from {name} was used. {printed}")
 
 
-def _with_distance(chosen: _Choice | None, distance_mm: float, focal_length_px: float | None, frame: Array) -> _Choice:
-    if focal_length_px is None:
+def _with_distance(chosen: _Choice | None, distance_mm: float, camera: Metadata | None, frame: Array) -> _Choice:
+    if camera is None or camera.focal_length_px is None:
         raise BadOptionError(
             "distance_mm needs the focal length, and this photo's EXIF gives none that holds: it was stripped, or the "
             "photo is cropped, stitched or digitally zoomed. Send the original, or give another scale."
         )
-    mm_per_px = distance_mm / focal_length_px
+    mm_per_px = distance_mm / camera.focal_length_px
+    # This is a pinhole's scale. A lens sees as from one or two focal lengths nearer, by where the distance was taken.
+    lens_error = 2 * (camera.focal_length_mm or 0) / distance_mm
     if chosen is None:
-        return _Choice(WallPlane.square_on(mm_per_px, DISTANCE_ERROR), ScaleSource.DISTANCE)
+        return _Choice(WallPlane.square_on(mm_per_px, round(DISTANCE_ERROR + lens_error, 3)), ScaleSource.DISTANCE)
     name = NAMES[chosen.source]
-    _agree(NAMES[ScaleSource.DISTANCE], mm_per_px, name, *_stretches(chosen.plane, frame.mean(0)), DISTANCE_AGREEMENT)
+    least, most = _stretches(chosen.plane, frame.mean(0))
+    _agree(NAMES[ScaleSource.DISTANCE], mm_per_px, name, least, most, DISTANCE_AGREEMENT + lens_error)
     return replace(chosen, note=chosen.note or f"The scale from {name} was used, being surer than the distance.")
 
 

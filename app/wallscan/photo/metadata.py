@@ -31,6 +31,7 @@ class Metadata:
     focal_length_px: float | None = None  # in the decoded photo's pixels
     taken_at: datetime | None = None  # by the camera's clock; with a time zone if the camera wrote one
     gps: Gps | None = None
+    focal_length_mm: float | None = None  # the lens's own, not its 35 mm equivalent
 
 
 def read_metadata(image: Image.Image) -> Metadata:
@@ -38,6 +39,7 @@ def read_metadata(image: Image.Image) -> Metadata:
         _fact(lambda: _focal_length_px(image.getexif().get_ifd(IFD.Exif), image.size)),
         _fact(lambda: _taken_at(image.getexif().get_ifd(IFD.Exif))),
         _fact(lambda: _gps(image.getexif().get_ifd(IFD.GPSInfo))),
+        _fact(lambda: _focal_length_mm(image.getexif().get_ifd(IFD.Exif))),
     )
 
 
@@ -66,6 +68,11 @@ def _focal_length_px(tags: Tags, size: tuple[int, int]) -> float | None:
         taken_px = max(tags[Base.ExifImageWidth], tags[Base.ExifImageHeight])
         length_px = float(tags[Base.FocalLength] * px_per_mm * long / taken_px)
     return length_px if 0 < length_px < inf else None
+
+
+def _focal_length_mm(tags: Tags) -> float | None:
+    length_mm = float(tags[Base.FocalLength])
+    return length_mm if 0 < length_mm < inf else None
 
 
 def _taken_at(tags: Tags) -> datetime:

@@ -32,7 +32,7 @@ from wallscan.schema.answer import (
     Region,
     ReviewOutcome,
 )
-from wallscan.schema.options import SCALE_OPTIONS, MaskFormat, Options, checked_options
+from wallscan.schema.options import SCALE_OPTIONS, MaskFormat, Options, RatingScales, checked_options
 from wallscan.schema.review import Review
 from wallscan.vocabulary import Defect
 
@@ -69,17 +69,21 @@ def apply_review(
             unmatched=unmatched,
         )
         _reconsider_view(answer, draft)
-    answer.rating_scales = scales_of(automatic).model_copy(
-        update=options.model_dump(include={"crack_rating", "bughole_rating"}, exclude_unset=True)
-    )
+    given_scales = options.model_dump(include=set(RatingScales.model_fields), exclude_unset=True)
+    answer.rating_scales = scales_of(automatic).model_copy(update=given_scales)
+    rated_alike = not rescaled and not given_scales and not draft.excluded
     answer.defects = {}
     # A defect that the model did not know is added only where a person found it: its absence was never judged.
     for defect in dict.fromkeys([*automatic.defects, *(defect for defect in Defect if draft.regions[defect])]):
         regions, before = draft.regions[defect], automatic.defects.get(defect)
         if rescaled:
             set_millimetres(regions, defect.traits.geometry, plane)
-        answer.defects[defect] = found = _add_up(defect, regions, before, answer)
+        if before and rated_alike and regions == before.regions:
+            found = before.model_copy(update={"regions": regions, "mask_png": None, "mask_rle": None})
+        else:
+            found = _add_up(defect, regions, before, answer)
         _attach_mask(found, None if defect in draft.reshaped else before, options.mask or _mask_form(automatic), answer)
+        answer.defects[defect] = found
     answer.labels = [defect for defect, found in answer.defects.items() if found.present]
     if options.overlay:
         answer.overlay_jpeg = base64.b64encode(overlay_jpeg(pixels().rgb, answer)).decode()
@@ -109,8 +113,8 @@ def _open(source: LazyPhoto, wanted: PhotoInfo) -> Photo:
 
 def _rescale(answer: Answer, options: Options, pixels: Callable[[], Photo]) -> None:
     cards = find_cards(pixels().rgb) if answer.cards and options.marker else []
-    focal_length_px = pixels().metadata.focal_length_px if options.distance_mm else None
-    set_scale(answer, *choose_scale(answer.photo, options, cards, answer.cards or (), focal_length_px))
+    camera = pixels().metadata if options.distance_mm else None
+    set_scale(answer, *choose_scale(answer.photo, options, cards, answer.cards or (), camera))
 
 
 def _reconsider_view(answer: Answer, draft: Draft) -> None:
@@ -139,9 +143,8 @@ def _add_up(defect: Defect, regions: list[Region], before: DefectAnswer | None, 
     vouched = any(region.origin in (Origin.CORRECTED, Origin.MANUAL) for region in regions)
     # Where a person has overruled or confirmed the model, its probability no longer speaks for the defect.
     probability = before.probability if before and before.present == bool(regions) and not vouched else bool(regions)
-    return add_up(
-        defect, probability, regions, answer.photo.width * answer.photo.height, answer.scale, scales_of(answer)
-    )
+    photo_px = answer.photo.width * answer.photo.height
+    return add_up(defect, probability, regions, photo_px, answer.scale, scales_of(answer))
 
 
 def _mask_form(answer: Answer) -> MaskFormat | None:

@@ -134,6 +134,11 @@ def test_a_stored_report_follows_each_review(stored):
     assert (rows[-1]["file"], rows[-1]["status"]) == ("a (2).jpg", "failed")
 
 
+def test_an_answer_whose_regions_were_deleted_by_hand_is_refused(stored):
+    stored.answer["defects"]["crack"]["regions"].clear()
+    assert "totals of crack do not fit" in stored("pdf", [{}]).json()["detail"]
+
+
 @pytest.mark.parametrize(("results", "cause"), [([], "No answers"), ([{"answer": {}}], "results.0.answer.photo")])
 def test_bad_stored_answers_are_refused(stored, results, cause):
     response = stored("csv", results)

@@ -1,15 +1,19 @@
 import io
 import json
+from dataclasses import replace
+from datetime import datetime
 
 import ezdxf
 import numpy as np
 import pytest
 from pycocotools.coco import COCO
+from wallscan import Options
 from wallscan.errors import BadOptionError
+from wallscan.photo.metadata import Gps, Metadata
 from wallscan.report.formats import FILE_TYPES, format_of_name, start_report
 from wallscan.vocabulary import TASK_DEFECTS
 
-from tests.reports import ANSWER, CRACK, RGB, SITE, UNSCALED, UNSEEN, WALL, report_of, rows_of, text_of, written
+from tests.reports import ANSWER, CRACK, PHOTO, RGB, SITE, UNSCALED, UNSEEN, WALL, report_of, rows_of, text_of, written
 
 
 @pytest.mark.parametrize("kind", sorted(FILE_TYPES.keys() - {"quantities"}))
@@ -49,6 +53,17 @@ def test_the_csv_has_a_row_for_each_photo_with_no_finding():
         (status, status) for status in ("intact", "undetermined", "failed")
     ]
     assert "dark" in rows["dark.jpg"]["photo_note"] and "cut off" in rows["cut.jpg"]["photo_note"]
+
+
+def test_the_date_and_place_reach_the_csv_and_the_pdf_only_when_asked_for():
+    photo = replace(PHOTO, metadata=Metadata(taken_at=datetime(2026, 5, 17, 9, 30), gps=Gps(59.91273, -10.74609)))
+    plain, asked = (WALL.inspector().inspect(photo, Options(metadata=wanted)) for wanted in (False, True))
+    row = rows_of(written("csv", answer=asked))[0]
+    assert (row["taken_at"], row["latitude"], row["longitude"]) == ("2026-05-17 09:30:00", "59.91273", "-10.74609")
+    assert "Taken 17 May 2026, 09:30. GPS 59.91273, -10.74609." in text_of(written("pdf", answer=asked))
+    assert (
+        "59.9" not in text_of(written("pdf", answer=plain)) and not rows_of(written("csv", answer=plain))[0]["latitude"]
+    )
 
 
 def test_coco_offers_no_unseen_wall_as_a_sound_one():

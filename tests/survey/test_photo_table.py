@@ -41,6 +41,13 @@ def test_a_rows_scale_replaces_the_commands_and_the_rest_is_kept(plan):
     assert photos["south/1.jpg"].options.mm_per_px == 0.2
 
 
+def test_a_subfolder_may_have_a_table_of_its_own(plan, tmp_path):
+    (tmp_path / "south").mkdir()
+    (tmp_path / "south" / "photos.csv").write_text("file,distance_mm\n1.jpg,1500\n")
+    photos = plan("file,note\nnorth/1.jpg,x\n", mm_per_px=0.2)
+    assert photos["south/1.jpg"].options == Options(distance_mm=1500) and photos["north/1.jpg"].note == "x"
+
+
 def test_a_row_with_no_photo_is_kept_so_that_it_shows_as_failed(plan):
     assert list(plan("file,note\nwest/1.jpg,x\n../../up.jpg,x\n")) == [*NAMES, "west/1.jpg", "up.jpg"]
 
@@ -49,7 +56,7 @@ def test_a_row_with_no_photo_is_kept_so_that_it_shows_as_failed(plan):
     ("text", "cause"),
     [
         ("file,note\n1.jpg,x", "line 2: '1.jpg' may be north/1.jpg or south/1.jpg"),
-        ("file,note\nimg_2,x\nIMG_2.jpg,y", "line 3: .* on line 2 too"),
+        ("file,note\nimg_2,x\nIMG_2.jpg,y", "line 3: .* also in Photos.CSV, line 2"),
         ("file,mm/px\nimg_2,0.2", "'mm/px' is unknown.*mm_per_px"),
         ("file,scale\nimg_2,0.2", "'scale' is unknown"),
         ("file,distance (m)\nimg_2,2", "is unknown.*distance_mm"),

@@ -12,6 +12,7 @@ from wallscan.vocabulary import Defect, Geometry, RatedBy
 
 PICTURE_SIDE_PX, THUMBNAIL_SIDE_PX = 2200, 640
 PRINTED_PX = 520  # makes the numbers on a picture of half the page's width about 6 points high
+MAX_CHARACTERS = 500  # of a name or a reason
 CLOSE_UPS = 3
 CLOSE_UP_ZOOM = 3  # a close-up that enlarges less than this adds nothing to the picture
 
@@ -19,9 +20,9 @@ CLOSE_UP_ZOOM = 3  # a close-up that enlarges less than this adds nothing to the
 def describe_photo(entry: Entry, pictures: Pictures) -> dict[str, Any]:
     content: dict[str, Any] = {
         "name": entry.name,
-        "title": entry.name.removeprefix(f"{entry.element}/"),
+        "title": entry.name.removeprefix(f"{entry.element}/")[-MAX_CHARACTERS:],
         "element": entry.element,
-        "problem": entry.problem or "",
+        "problem": (entry.problem or "")[:MAX_CHARACTERS],
     }
     if (answer := entry.answer) is None:
         return content

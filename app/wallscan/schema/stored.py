@@ -49,6 +49,17 @@ class PhotoResult(BaseModel):
         self.error = None if self.answer else self.error or "It was not inspected."
         return self
 
+    @model_validator(mode="after")
+    def _check_answer(self) -> Self:
+        """An answer that was edited by hand would make a report that contradicts itself."""
+        for defect, found in self.answer.defects.items() if self.answer else ():
+            if (found.present, found.count) != (bool(found.regions), len(found.regions)):
+                raise ValueError(f"The totals of {defect} do not fit its regions. Correct an answer with a review.")
+            geometry = defect.traits.geometry
+            if not all(region.polygon and region.has_sizes(geometry) for region in found.regions):
+                raise ValueError(f"A region of {defect} lacks its outline or sizes. Give the answer whole.")
+        return self
+
 
 class StoredPhoto(PhotoResult):
     review: Review | None = Field(default=None, description="Applied to `answer` before the report is made.")

@@ -3,7 +3,7 @@
 import difflib
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import Annotated, Any
@@ -57,32 +57,44 @@ class _Row(BaseModel):
 
 
 def plan_photos(folder: Path, names: Sequence[str], options: Options) -> list[PlannedPhoto]:
-    """Each photo with its row of the folder's ``photos.csv``, if there is one.
+    """Each photo with its row of a ``photos.csv`` in its own folder or one above, if it has one.
 
-    A row that names no photo in the folder is planned too, so that it is listed as failed and not forgotten.
+    A row that names no photo is planned too, so that it is listed as failed and not forgotten.
     """
     planned = {name: PlannedPhoto(name, options) for name in names}
-    table = next((path for path in sorted(folder.iterdir()) if path.name.lower() == PHOTO_TABLE), None)
-    if table is None:
-        return list(planned.values())
-    finder, elements, lines = _Finder(names), dict[str, str](), dict[str, int]()
-    for line, row in read_rows(table, _Row, SurveyError).items():
-        where = f"{table.name}, line {line}"
-        name, *others = finder.find(row.file)
-        if others:
-            raise SurveyError(f"{where}: {row.file!r} may be {printable(name)} or {printable(others[0])}. Say which.")
-        try:
-            own = with_own(options, row.model_dump(exclude={"file", "element", "note"}, exclude_none=True))
-        except ValidationError as error:
-            fault = error.errors()[0]
-            column = "".join(f", {part}" for part in fault["loc"])
-            raise SurveyError(f"{where}{column}: {fault['msg'].removeprefix('Value error, ')}") from error
-        element = row.element and elements.setdefault(_folded(row.element), row.element)
-        photo = PlannedPhoto(name, own, element, row.note)
-        if lines.setdefault(name, line) != line and planned[name] != photo:
-            raise SurveyError(f"{where}: {row.file!r} is on line {lines[name]} too. Keep one of the two.")
-        planned[name] = photo
+    elements, places = dict[str, str](), dict[str, str]()
+    for prefix, table in _tables(folder, names):
+        finder = _Finder(name.removeprefix(prefix) for name in names if name.startswith(prefix))
+        for line, row in read_rows(table, _Row, SurveyError).items():
+            where = f"{printable(prefix)}{table.name}, line {line}"
+            name, *others = (prefix + found for found in finder.find(row.file))
+            if others:
+                raise SurveyError(
+                    f"{where}: {row.file!r} may be {printable(name)} or {printable(others[0])}. Say which."
+                )
+            element = row.element and elements.setdefault(_folded(row.element), row.element)
+            photo = PlannedPhoto(name, _options_of(row, options, where), element, row.note)
+            if places.setdefault(name, where) != where and planned[name] != photo:
+                raise SurveyError(f"{where}: {row.file!r} is also in {places[name]}. Keep one of the two.")
+            planned[name] = photo
     return list(planned.values())
+
+
+def _tables(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, Path]]:
+    """Each with what the names of the photos below it start with."""
+    for parent in sorted({parent for name in names for parent in PurePosixPath(name).parents}):
+        for table in sorted((folder / parent).glob("*.[cC][sS][vV]")):
+            if table.name.lower() == PHOTO_TABLE:
+                yield "".join(f"{part}/" for part in parent.parts), table
+
+
+def _options_of(row: _Row, shared: Options, where: str) -> Options:
+    try:
+        return with_own(shared, row.model_dump(exclude={"file", "element", "note"}, exclude_none=True))
+    except ValidationError as error:
+        fault = error.errors()[0]
+        column = "".join(f", {part}" for part in fault["loc"])
+        raise SurveyError(f"{where}{column}: {fault['msg'].removeprefix('Value error, ')}") from error
 
 
 def _folded(text: str) -> str:

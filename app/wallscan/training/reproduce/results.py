@@ -1,12 +1,15 @@
 """An experiment's output folder: a CSV file per table, a PNG per plot, and one page that shows them all."""
 
 import csv
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+
+from wallscan.storage.whole import write_whole
 
 PAGE = "results.md"
 
@@ -21,12 +24,13 @@ class Results:
 
     def note(self, text: str) -> None:
         self._parts.append(text)
-        (self.folder / PAGE).write_text("\n\n".join(self._parts) + "\n", encoding="utf-8")
+        write_whole(self.folder / PAGE, ("\n\n".join(self._parts) + "\n").encode())
 
     def table(self, name: str, title: str, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:
         cells = [[_text(cell) for cell in row] for row in rows]
-        with (self.folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows([header, *cells])
+        text = io.StringIO()
+        csv.writer(text).writerows([header, *cells])
+        write_whole(self.folder / f"{name}.csv", text.getvalue().encode())
         lines = [header, ["---"] * len(header), *cells]
         self.note(f"## {title}\n\n" + "\n".join(f"| {' | '.join(line)} |" for line in lines))
 
@@ -38,7 +42,9 @@ class Results:
         axes.set(title=title, xlabel=xlabel, ylabel=ylabel)
         if axes.get_legend_handles_labels()[0]:
             axes.legend()
-        figure.savefig(self.folder / f"{name}.png", dpi=110)
+        picture = io.BytesIO()
+        figure.savefig(picture, format="png", dpi=110)
+        write_whole(self.folder / f"{name}.png", picture.getvalue())
         self.note(f"![{title}]({name}.png)")
 
 

@@ -1,13 +1,17 @@
 """What the PDF says and shows of one photo."""
 
+import math
 from typing import Any
 
+import numpy as np
+
 from wallscan.arrays import RgbImage
+from wallscan.measure.plane import WallPlane
 from wallscan.report import wording
 from wallscan.report.entry import Entry
 from wallscan.report.overlay import draw_close_up, draw_overlay, halved_to_fit
 from wallscan.report.pictures import Pictures
-from wallscan.schema.answer import Answer, DefectAnswer, Origin, Region, Status
+from wallscan.schema.answer import Answer, DefectAnswer, Origin, Region, Scale, Status
 from wallscan.vocabulary import Defect, Geometry, RatedBy
 
 PICTURE_SIDE_PX, THUMBNAIL_SIDE_PX = 2200, 640
@@ -45,7 +49,7 @@ def describe_photo(entry: Entry, pictures: Pictures) -> dict[str, Any]:
         "aspect": answer.photo.width / answer.photo.height,
         "facts": " ".join([*_facts(answer), *_corrections(answer)]),
         "defects": [_defect(defect, found) for defect, found in _worst_first(present)],
-        "close_ups": _close_ups(entry.rgb, present, pictures),
+        "close_ups": _close_ups(entry.rgb, answer.scale, present, pictures),
     }
 
 
@@ -83,9 +87,10 @@ def _defect(defect: Defect, found: DefectAnswer) -> dict[str, Any]:
     tagged = wording.most_serious(found) if defect.traits.rated_by in (RatedBy.WIDTH, RatedBy.EXTENT) else []
     touched = [each for each in found.regions if each.note or each.origin in (Origin.CORRECTED, Origin.MANUAL)]
     listed = list({finding.number: finding for finding in tagged + touched}.values())
+    painted = any(finding.origin is Origin.PAINTED for finding in found.regions)
     return {
         "defect": defect,
-        "count": wording.count_of(defect, len(found.regions)),
+        "count": wording.count_of(defect, len(found.regions)) + (" (painted)" if painted else ""),
         "quantity": wording.quantity(defect, found) if len(found.regions) > 1 or not listed else "",
         "rating": found.rating and found.rating.model_dump(),
         "rated_by_row": bool(tagged),
@@ -105,7 +110,9 @@ def _finding(finding: Region) -> dict[str, Any]:
     }
 
 
-def _close_ups(rgb: RgbImage, present: dict[Defect, DefectAnswer], pictures: Pictures) -> list[dict[str, str]]:
+def _close_ups(
+    rgb: RgbImage, scale: Scale | None, present: dict[Defect, DefectAnswer], pictures: Pictures
+) -> list[dict[str, str]]:
     """The most serious finding of each defect, then the second, and so on."""
     ranked = [
         (place, defect, finding)
@@ -117,7 +124,9 @@ def _close_ups(rgb: RgbImage, present: dict[Defect, DefectAnswer], pictures: Pic
     for _, defect, finding in sorted(ranked, key=lambda entry: entry[0])[:CLOSE_UPS]:
         picture, side_px = draw_close_up(rgb, defect, finding)
         if side_px * CLOSE_UP_ZOOM <= max(rgb.shape):
-            in_mm, in_px = finding.length_mm or finding.diameter_mm, finding.length_px or finding.diameter_px
-            view = wording.length(side_px * in_mm / in_px if in_mm and in_px else None, side_px)
+            place = np.array(finding.max_width_xy or finding.polygon[0])
+            view = wording.length(
+                side_px * math.sqrt(WallPlane.of(scale).mm2_per_px(place)) if scale else None, side_px
+            )
             close_ups.append({"number": finding.number, "picture": pictures.keep(picture), "view": view})
     return close_ups

@@ -68,7 +68,7 @@ def decode_photo(content: bytes, limits: Limits | None = None) -> Photo:
     rgb = _without_alpha(pixels)
     del pixels
     rgb = cicp_to_srgb(rgb, cicp) if cicp and not profile else to_srgb(rgb, profile)
-    return Photo(_upright(rgb, orientation), hashlib.sha256(content).hexdigest(), metadata)
+    return Photo(upright(rgb, orientation), hashlib.sha256(content).hexdigest(), metadata)
 
 
 @contextmanager
@@ -116,7 +116,8 @@ def _without_alpha(pixels: Array) -> RgbImage:
     return rgb
 
 
-def _upright(rgb: RgbImage, orientation: int) -> RgbImage:
+def upright(rgb: Array, orientation: int) -> Array:
+    """Turn a picture as this EXIF orientation says, in place where that is possible."""
     transpose, flip = UPRIGHT.get(orientation, (False, None))
     if transpose:
         rgb = cv2.transpose(rgb)

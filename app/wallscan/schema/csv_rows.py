@@ -76,7 +76,7 @@ def _rows(lines: list[str], kind: type[Row], top: int, separator: str, names: li
         raise ValueError(f"line {top + reader.line_num}: {error}") from error
     except ValidationError as error:
         first = error.errors()[0]
-        column = "".join(f", {name}" for name in first["loc"][:1])
+        column = "".join([f", {name}" for name in first["loc"] if name in names][-1:])
         value = f" ({first['input'][:40]!r})" if isinstance(first["input"], str) else ""
         cause = first["msg"].removeprefix("Value error, ").removesuffix(".")
         raise ValueError(f"line {top + reader.line_num}{column}{value}: {cause}") from error

@@ -1,12 +1,13 @@
 import pickle
 
+import numpy as np
 import pytest
 from wallscan.errors import BadDatasetError, BadOptionError
 from wallscan.training.datasets.intake import load_dataset
 from wallscan.training.fitting.methods import METHODS
-from wallscan.vocabulary import Defect, Label
+from wallscan.vocabulary import Condition, Defect, Label
 
-from tests.training.exports import class_folders, coco, labelme, photo, png, shape, wall, write
+from tests.training.exports import MASK, class_folders, coco, labelme, photo, png, shape, wall, write
 
 
 def names(samples):
@@ -23,8 +24,8 @@ def test_a_class_folder_says_nothing_of_other_defects(tmp_path):
 
 
 def test_one_attempt_names_the_damaged_photo_the_unknown_label_and_the_rare_class(tmp_path, capsys):
-    write(class_folders(tmp_path, bughole=3, intact=8, rust=2), {"intact/cut.jpg": photo(99)[:2000]})
-    with pytest.raises(BadDatasetError, match=r"'rust' in 2 photos.*\nToo few photos with bughole: 2 to train on"):
+    write(class_folders(tmp_path, bughole=3, intact=8, dirt=2), {"intact/cut.jpg": photo(99)[:2000]})
+    with pytest.raises(BadDatasetError, match=r"'dirt' in 2 photos.*\nToo few photos with bughole: 2 to train on"):
         load_dataset(tmp_path, method=METHODS["gabor-ensemble"])
     assert "Left out intact/cut.jpg: The JPEG file is cut off" in capsys.readouterr().err
 
@@ -96,3 +97,28 @@ def test_an_index_from_a_spreadsheet_reads_like_the_clean_one(tmp_path, separato
     write(tmp_path, {"index.csv": "\n".join(map(separator.join, rows)), "a.jpg": photo()})
     (sample,) = load_dataset(tmp_path).val
     assert (sample.present, sample.label) == ({Defect.CRACK: True}, Label.SPALL)
+
+
+def test_an_index_gives_conditions_outlines_and_boxes(tmp_path):
+    corner = np.zeros_like(MASK)
+    corner[100:, 150:] = 1
+    files = {
+        "index.csv": "image,mask,split,source,group,masked,spall,rust,rebar,peeling\n"
+        "a.jpg,a.png,val,bridges,a,spall,1,1,,0\nb.jpg,,val,bridges,b,,,0,,\nc.jpg,,val,bars,c,,,,1,",
+        "a.png": png(MASK * 2 + corner * 32),
+        "outlines/rust/bridges/a.png": png(MASK * 255 + corner * 128),
+        "outlines/rust/bridges/b.png": png(corner * 128),
+        "outlines/rebar/bars/c.png": png(corner * 128),
+    }
+    a, b, c = load_dataset(write(tmp_path, files | {f"{name}.jpg": photo() for name in "abc"})).val
+    assert a.present == {Defect.SPALL: True, Defect.RUST: True, Condition.PEELING: False}
+    assert (a.masked, b.masked, c.masked) == ({Defect.SPALL, Defect.RUST}, {Defect.RUST}, set())
+    for truth in a.truths().values():
+        assert (truth.mask == MASK).all() and (truth.known != corner).all() and not truth.boxed.any()
+    assert not b.truths()[Defect.RUST].boxed.any()
+    assert (c.truths()[Defect.REBAR].boxed == corner).all() and not c.outlines()
+
+
+def test_class_folders_give_conditions(tmp_path):
+    dataset = load_dataset(class_folders(tmp_path, algae=1, good=1))
+    assert [sample.present for sample in dataset.train] == [{Condition.GROWTH: True}, {Condition.GROWTH: False}]

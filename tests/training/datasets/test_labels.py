@@ -8,9 +8,24 @@ SPELLINGS = {
     "spall": ["Spalling", "concrete-spall"],
     "bughole": ["Bug Holes", "blowhole"],
     "efflorescence": ["Efflorescence", "efflorescense"],
+    "rust": ["Rust", "corrosion_stain"],
+    "rebar": ["ExposedRebars", "corroded rebar"],
+    "peeling": ["Peeling paint", "paint_peeling"],
+    "growth": ["algae", "Mold", "biological growth"],
     "intact": ["No_Crack", "non-cracked", "Uncracked", "Negative", "_background_", "sound wall", "nocrack"],
     "unsure": ["__ignore__"],
-    None: ["rust", "Positive", "crack gauge", "crack and spall", "no visible crack", "sealed crack", "3", ""],
+    None: [
+        "graffiti",
+        "crack growth",
+        "vegetation growth",
+        "Positive",
+        "crack gauge",
+        "crack and spall",
+        "no visible crack",
+        "sealed crack",
+        "3",
+        "",
+    ],
 }
 
 
@@ -25,7 +40,7 @@ def test_the_owners_word_outranks_the_spelling():
     assert [meaning_of(name, aliases) for name in names] == ["crack", "ignore", "spall"]
 
 
-@pytest.mark.parametrize("option", ["crack", "Riss=rust"])
+@pytest.mark.parametrize("option", ["crack", "Riss=dirt"])
 def test_a_bad_label_option_lists_the_meanings(option):
     with pytest.raises(BadOptionError, match="efflorescence"):
         parse_aliases([option])

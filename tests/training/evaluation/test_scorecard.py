@@ -10,7 +10,7 @@ from wallscan.training.datasets.dataset import Sample
 from wallscan.training.datasets.readers.index import read_index
 from wallscan.training.evaluation.overlap import line_followed, voids_covered
 from wallscan.training.evaluation.scorecard import Scorecard, found_mask
-from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Task
+from wallscan.vocabulary import TASK_DEFECTS, Condition, Defect, Label, Task
 
 LIT = np.full((4, 4), 255, np.uint8)
 
@@ -65,8 +65,8 @@ def test_figures_equal_those_of_the_corpus_own_scorer(shared):
     pairs = list(zip(rows, read_index(root).val, strict=True))
     chosen = pairs[::16] + [pair for pair in pairs if pair[0]["source"] == "sdnet"][:14]
     tally, card, rng = outside["Tally"](root), Scorecard(), np.random.default_rng(0)
-    for row, sample in (pair for pair in chosen if pair[1].present):
-        truths, seen = sample.truths(), {}
+    for row, sample in (pair for pair in chosen if card.concerns(pair[1])):
+        truths, seen = {defect: truth for defect, truth in sample.outlines().items() if defect in TASK_DEFECTS}, {}
         for defect in TASK_DEFECTS:
             heat = np.roll(truths[defect].mask, 5, 0)[::2, ::2] * LIT[0, 0] if defect in truths else LIT * 0
             heat[:3, :3] = 255 * (rng.random() < 0.3)
@@ -80,3 +80,13 @@ def test_figures_equal_those_of_the_corpus_own_scorer(shared):
     ours = {name: value for name, value in card.figures().items() if "calibration" not in name}
     assert "crack.pieces" in ours and ours == pytest.approx(tally.figures())
     assert {"bughole.void_f1", "crack.line_f1", "label.accuracy"} <= ours.keys()
+
+
+def test_a_condition_is_scored_by_its_probability():
+    card = Scorecard([Defect.CRACK], min_photos=1)
+    for truth, probability in ((True, 0.9), (True, 0.2), (False, 0.1)):
+        card.add(
+            Sample(Path(), "a", "", {Condition.PEELING: truth}),
+            Evidence({}, also_seen={Condition.PEELING: probability}),
+        )
+    assert (card.figures()["peeling.found"], card.figures()["peeling.false_alarm"]) == (0.5, 0)

@@ -5,49 +5,55 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from wallscan.arrays import ByteImage, Mask, RgbImage
+import numpy as np
+
+from wallscan.arrays import Mask, RgbImage
 from wallscan.photo import decode_photo
 from wallscan.schema.manifest import DataSource
-from wallscan.vocabulary import Defect, Label
+from wallscan.training.datasets.photo_files import photo_bytes
+from wallscan.vocabulary import Condition, Defect, Label
 
-# A flags image marks each defect with its bit, and "unknown here" with that bit times 16.
-DEFECT_BITS = {Defect.CRACK: 1, Defect.SPALL: 2, Defect.BUGHOLE: 4, Defect.EFFLORESCENCE: 8}
+Target = Defect | Condition
+TARGETS: tuple[Target, ...] = (*Defect, *Condition)
 
 
 @dataclass(frozen=True)
 class Truth:
-    """Where a defect is, and where that is known at all."""
+    """What the labels say of one defect at each pixel."""
 
-    mask: Mask
-    known: Mask
+    mask: Mask  # the defect is here
+    known: Mask  # ``mask`` can be trusted here
+    boxed: Mask = field(default_factory=lambda: np.zeros((), bool))  # the defect is somewhere in here; not ``known``
+
+    @classmethod
+    def of(cls, mask: Mask) -> "Truth":
+        """An outline that leaves no pixel in doubt."""
+        return cls(mask, np.ones(mask.shape, bool), np.zeros(mask.shape, bool))
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """One labelled photo. A defect that is missing from ``present`` is unknown, not absent."""
+    """One labelled photo. A defect or condition that is missing from ``present`` is unknown, not absent."""
 
     path: Path
     source: str
     group: str  # photos that may show the same wall
-    present: Mapping[Defect, bool]
+    present: Mapping[Target, bool]
     label: Label | None = None  # the crack-spall class, where one is clear
-    masked: frozenset[Defect] = frozenset()
-    read_flags: Callable[[], ByteImage] | None = None
+    masked: frozenset[Defect] = frozenset()  # outlined pixel by pixel, and not only in boxes
+    read_truths: Callable[[], dict[Defect, Truth]] = dict
     tags: frozenset[str] = frozenset()
 
     def rgb(self) -> RgbImage:
-        return decode_photo(self.path.read_bytes()).rgb
+        return decode_photo(photo_bytes(self.path)).rgb
 
     def truths(self) -> dict[Defect, Truth]:
-        """Pixel truth of each defect in ``masked``, at the upright photo's size."""
-        if self.read_flags is None:
-            return {}
-        flags = self.read_flags()
-        return {
-            defect: Truth(flags & bit > 0, flags & (bit << 4) == 0)
-            for defect, bit in DEFECT_BITS.items()
-            if defect in self.masked
-        }
+        """Of each defect that has outlines or boxes, at the upright photo's size."""
+        return self.read_truths()
+
+    def outlines(self) -> dict[Defect, Truth]:
+        """The truths of the defects in ``masked``: those that a mask can be compared with."""
+        return {defect: truth for defect, truth in self.truths().items() if defect in self.masked}
 
 
 @dataclass(frozen=True)

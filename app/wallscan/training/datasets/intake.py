@@ -2,7 +2,7 @@
 
 import shlex
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -13,10 +13,11 @@ from wallscan.errors import BadDatasetError, BadOptionError, WallscanError
 from wallscan.photo import decode_photo
 from wallscan.survey.store import is_survey
 from wallscan.training.datasets.census import take_census
-from wallscan.training.datasets.dataset import Dataset, Sample
-from wallscan.training.datasets.drawing import Frame, draw_flags, fit_frame
+from wallscan.training.datasets.dataset import TARGETS, Dataset, Sample, Target
+from wallscan.training.datasets.drawing import Frame, draw_truths, fit_frame
 from wallscan.training.datasets.duplicates import Signature, near_duplicates, signature
-from wallscan.training.datasets.labels import IGNORE, UNSURE, defect_of, meaning_of
+from wallscan.training.datasets.labels import IGNORE, MEANINGS, UNSURE, defect_of, meaning_of, target_of
+from wallscan.training.datasets.photo_files import photo_bytes
 from wallscan.training.datasets.readers.detect import read_export
 from wallscan.training.datasets.readers.export import Export, Labelled
 from wallscan.training.datasets.readers.folder import Folder
@@ -95,7 +96,7 @@ def _readable(dataset: Dataset, method: Method | None) -> Dataset:
     for sample in progress(needed, "Checking photos"):
         try:
             shape = sample.rgb().shape[:2]
-            if sample.read_flags and sample.read_flags().shape != shape:
+            if any(truth.mask.shape != shape for truth in sample.truths().values()):
                 raise BadDatasetError("Its mask has another size.")
         except (WallscanError, OSError) as error:
             say(f"Left out {sample.path}: {error}")
@@ -105,7 +106,11 @@ def _readable(dataset: Dataset, method: Method | None) -> Dataset:
 
 def _meanings(export: Export, aliases: Mapping[str, str]) -> dict[str, str]:
     used = {mark.name for each in export.photos for mark in each.marks}
-    meanings = {name: meaning for name in sorted(used | export.declared) if (meaning := meaning_of(name, aliases))}
+    meanings = {
+        name: meaning
+        for name in sorted(used | export.declared | export.cleared)
+        if (meaning := meaning_of(name, aliases))
+    }
     if renamed := [f"{name!r} as {meaning}" for name, meaning in meanings.items() if name != meaning and name in used]:
         say(f"Taking {', '.join(renamed)}.")
     return meanings
@@ -119,7 +124,7 @@ def _unknown_labels(export: Export, meanings: Collection[str]) -> list[str]:
     example = shlex.quote(f"{unknown[0] if unknown[0].isprintable() else 'NAME'}=crack")
     return [
         f"Unknown labels: {listed([f'{name!r} in {photos[name]} photos' for name in unknown])}. Say what each means, "
-        f"as in --label {example}. Other meanings are spall, bughole, efflorescence, intact, ignore and unsure."
+        f"as in --label {example}. The meanings are {', '.join(MEANINGS)}."
     ]
 
 
@@ -149,18 +154,28 @@ def _merged(folder: Folder, export: Export, aliases: Mapping[str, str]) -> list[
     return sorted(photos, key=lambda each: each.photo)
 
 
+def _sought(export: Export, meanings: Mapping[str, str]) -> set[Target]:
+    """A class that no photo has may have been lost on export, as CVAT's polylines are, so it proves nothing."""
+    offered = {target: name for name, meaning in meanings.items() if (target := target_of(meaning))}
+    used = export.cleared | {mark.name for each in export.photos for mark in each.marks}
+    sought = {target for name in used if (target := target_of(meanings.get(name)))}
+    unused = [repr(name) for target, name in offered.items() if target not in sought]
+    if unused and any(each.sought is None for each in export.photos):
+        say(f"No photo has a shape of {', '.join(unused)}: taken as unknown, since an export may drop shapes.")
+    return sought
+
+
 def _check(folder: Folder, export: Export, photos: list[Labelled], meanings: Mapping[str, str]) -> list[_Checked]:
     """Decode each photo and draw its shapes now, so that no file can end a long run halfway."""
-    sought = {defect for defect in map(defect_of, meanings.values()) if defect}
+    sought = _sought(export, meanings)
     source = folder.root.resolve().name
     checked = []
     for labelled in progress(photos, "Checking photos"):
         try:
-            photo = decode_photo(labelled.photo.read_bytes())
+            photo = decode_photo(photo_bytes(labelled.photo))
             frame = fit_frame(labelled, photo.rgb.shape[1], photo.rgb.shape[0])
             sample = _sample(labelled, frame, meanings, sought, export.outlined, source)
-            if sample.read_flags:
-                sample.read_flags()
+            sample.truths()
         except (WallscanError, OSError) as error:
             say(f"Left out {folder.name(labelled.photo)}: {error}")
             continue
@@ -170,29 +185,30 @@ def _check(folder: Folder, export: Export, photos: list[Labelled], meanings: Map
 
 
 def _sample(
-    labelled: Labelled, frame: Frame, meanings: Mapping[str, str], sought: set[Defect], outlined: bool, source: str
+    labelled: Labelled, frame: Frame, meanings: Mapping[str, str], sought: Set[Target], outlined: bool, source: str
 ) -> Sample:
     marks = [(meanings.get(mark.name, IGNORE), mark.shape) for mark in labelled.marks]
     said = {meaning for meaning, _ in marks}
-    found = {defect for defect in map(defect_of, said) if defect}
+    found = {target for target in map(target_of, said) if target}
     # A class folder says nothing of other defects, unless it is the folder of sound walls.
-    sought = sought if labelled.sought is None else sought & labelled.sought
+    sought = sought if labelled.sought is None else labelled.sought
     absent = sought - found if (outlined or said == {Label.INTACT}) else set()
-    drawn = {defect_of(meaning) for meaning, shape in marks if shape and not isinstance(shape, Box)}
-    masked = frozenset(absent | (found & drawn)) if outlined else frozenset()
     shapes = [(meaning, shape) for meaning, shape in marks if shape]
+    boxed = {defect_of(meaning) for meaning, shape in shapes if isinstance(shape, Box)}
+    drawn = {defect_of(meaning) for meaning, shape in shapes if not isinstance(shape, Box)}
+    masked = frozenset(defect for defect in Defect if outlined and (defect in absent or defect in drawn))
     return Sample(
         path=labelled.photo,
         source=source,
         group="",
-        present={defect: defect in found for defect in Defect if defect in found | absent},
+        present={target: target in found for target in TARGETS if target in found or target in absent},
         label=_crack_spall_label(said - {IGNORE, UNSURE}, absent),
         masked=masked,
-        read_flags=partial(draw_flags, frame, shapes) if masked else None,
+        read_truths=partial(draw_truths, frame, shapes, [each for each in Defect if each in masked or each in boxed]),
     )
 
 
-def _crack_spall_label(said: Iterable[str], absent: Collection[Defect]) -> Label | None:
+def _crack_spall_label(said: Iterable[str], absent: Collection[Target]) -> Label | None:
     """The paper's class, where the photo has just one and a crack's direction is given."""
     classes = {meaning for meaning in said if defect_of(meaning) in Task.CRACK_SPALL.defects}
     if not classes:

@@ -2,24 +2,26 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
 from wallscan.training.datasets.dataset import Dataset, Sample
-from wallscan.training.datasets.readers.folder import Folder
+from wallscan.training.datasets.readers.folder import Folder, PhotoFinder, read_lines, read_yaml_files, side_of
 from wallscan.training.progress import listed, say
 
+ORDER = ("train", "val", "test")  # what is claimed by two sides goes to the first
 VAL_SHARE = 0.2
 LARGEST_VAL_SHARE = 0.5  # of a class; a group that would take more stays in train
 
 
 def split_samples(folder: Folder, samples: list[Sample], seed: int) -> Dataset:
     """Keep the export's own sides, but move to ``train`` whatever has a twin there."""
-    order = ("train", "val", "test")
-    stated = [folder.side(sample.path) or "train" for sample in samples]
+    in_lists = _listed_sides(folder, [sample.path for sample in samples])
+    stated = [in_lists.get(sample.path) or folder.side(sample.path) or "train" for sample in samples]
     sides: dict[str, str] = {}
     for sample, side in zip(samples, stated, strict=True):
-        sides[sample.group] = min(side, sides.get(sample.group, side), key=order.index)
+        sides[sample.group] = min(side, sides.get(sample.group, side), key=ORDER.index)
     moved = [folder.name(each.path) for each, side in zip(samples, stated, strict=True) if sides[each.group] != side]
     if moved:
         say(f"Moved to the side of a near-duplicate: {listed(moved)}.")
@@ -28,8 +30,28 @@ def split_samples(folder: Folder, samples: list[Sample], seed: int) -> Dataset:
     if "val" not in sides.values():
         spare = [each for each in samples if sides[each.group] == "train"]
         sides |= dict.fromkeys(_validation_groups(spare, seed), "val")
-    train, val, test = ([each for each in samples if sides[each.group] == side] for side in order)
+    train, val, test = ([each for each in samples if sides[each.group] == side] for side in ORDER)
     return Dataset(train, val, test=test, came_split="train" in stated and len(set(stated)) > 1)
+
+
+def _listed_sides(folder: Folder, photos: list[Path]) -> dict[Path, str]:
+    """From lists of photos such as ``test.txt``, or any that YOLO's YAML file names for a side."""
+    named = {
+        PureWindowsPath(name).name: side
+        for content in read_yaml_files(folder)
+        for side in ORDER[::-1]
+        if isinstance(name := content.get(side), str)
+    }
+    lists = [(named.get(path.name) or side_of(path.stem), path) for path in folder.ending(".txt")]
+    finder = PhotoFinder(folder, photos)
+    return {
+        photo: side
+        for side in ORDER[::-1]
+        for listed_side, path in lists
+        if listed_side == side
+        for line in read_lines(path)
+        if (photo := finder.find(f"{line}.*", path) or finder.find(line, path))  # Pascal VOC lists no suffix
+    }
 
 
 def _validation_groups(samples: Sequence[Sample], seed: int) -> set[str]:

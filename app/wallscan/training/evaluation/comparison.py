@@ -11,11 +11,11 @@ from sklearn.metrics import average_precision_score, precision_recall_curve, roc
 
 from wallscan.errors import BadDatasetError
 from wallscan.registry import Model
-from wallscan.training.datasets.dataset import Dataset, Sample
+from wallscan.training.datasets.dataset import TARGETS, Dataset, Sample, Target
 from wallscan.training.evaluation.scorecard import MEANINGS, Outcome, Scorecard, calibration_error, reliability
 from wallscan.training.evaluation.scoring import score
 from wallscan.training.evaluation.worst import FOUND_RGB, TRUE_RGB, worst_photos
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.vocabulary import Label, Task
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -53,7 +53,7 @@ class Comparison:
         return templates.get_template("comparison.html").render(
             comparison=self,
             rows=_figure_rows(self.entries),
-            sections={defect: parts for defect in Defect if (parts := _defect_parts(self.entries, defect))},
+            sections={defect: parts for defect in TARGETS if (parts := _defect_parts(self.entries, defect))},
             labels=[*Task.CRACK_SPALL.labels, Label.UNDETERMINED],
             true_rgb=TRUE_RGB,
             found_rgb=FOUND_RGB,
@@ -97,7 +97,7 @@ def _figure_rows(entries: Sequence[Entry]) -> list[dict[str, Any]]:
     return rows
 
 
-def _defect_parts(entries: Sequence[Entry], defect: Defect) -> list[dict[str, Any]]:
+def _defect_parts(entries: Sequence[Entry], defect: Target) -> list[dict[str, Any]]:
     parts = []
     for entry in entries:
         if known := [outcome for outcome in entry.card.outcomes.get(defect, []) if outcome.truth is not None]:
@@ -107,7 +107,7 @@ def _defect_parts(entries: Sequence[Entry], defect: Defect) -> list[dict[str, An
     return parts
 
 
-def _word(defect: Defect, present: bool | None) -> str:
+def _word(defect: Target, present: bool | None) -> str:
     return defect if present else f"no {defect}"
 
 

@@ -13,7 +13,8 @@ import numpy as np
 from wallscan.arrays import Mask
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.measure.masks import enlarge, threshold
-from wallscan.training.datasets.dataset import Sample, Truth
+from wallscan.report.wording import LIKELY
+from wallscan.training.datasets.dataset import Sample, Target, Truth
 from wallscan.training.evaluation.overlap import Share, findings_per_piece, line_followed, shared_pixels, voids_covered
 from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Task
 
@@ -22,7 +23,7 @@ CALIBRATION_BINS = 10
 LABEL_ACCURACY = "label.accuracy"
 
 # Pixels flatter a thick stroke and a large void, so these two defects are also judged by shape.
-SHAPES: dict[Defect, tuple[str, Callable[[Mask, Mask], Share]]] = {
+SHAPE_FIGURES: dict[Target, tuple[str, Callable[[Mask, Mask], Share]]] = {
     Defect.CRACK: ("line_f1", line_followed),
     Defect.BUGHOLE: ("void_f1", voids_covered),
 }
@@ -42,7 +43,7 @@ MEANINGS = {
 
 @dataclass(frozen=True)
 class Outcome:
-    """One defect in one photo. ``truth`` is None where unknown; ``overlaps`` is empty without a mask."""
+    """One defect or condition in one photo. ``truth`` is None where unknown; ``overlaps`` is empty without a mask."""
 
     sample: Sample
     truth: bool | None
@@ -56,26 +57,30 @@ class Scorecard:
     """Takes a model's evidence photo by photo, and keeps only the counts."""
 
     def __init__(self, defects: Collection[Defect] = TASK_DEFECTS, min_photos: int = MIN_PHOTOS) -> None:
-        self.outcomes: dict[Defect, list[Outcome]] = {defect: [] for defect in defects}
+        self.defects = tuple(defects)
+        self.outcomes: dict[Target, list[Outcome]] = {defect: [] for defect in defects}  # and each condition seen
         self.labels: Counter[tuple[Label, Label]] = Counter()  # true, answered
         self._min_photos = min_photos
 
     def concerns(self, sample: Sample) -> bool:
-        return any(defect in sample.present for defect in self.outcomes)
+        return any(defect in sample.present for defect in self.defects)
 
     def add(self, sample: Sample, evidence: Evidence, usable: bool = True) -> None:
         """Count one photo. Where it is not ``usable``, the service says undetermined for intact."""
+        for condition, probability in evidence.also_seen.items():
+            outcome = Outcome(sample, sample.present.get(condition), probability >= LIKELY, probability)
+            self.outcomes.setdefault(condition, []).append(outcome)
         if not self.concerns(sample):
             return
-        truths = sample.truths() if sample.masked & self.outcomes.keys() else {}
-        for defect, outcomes in self.outcomes.items():
+        truths = sample.outlines() if sample.masked.intersection(self.defects) else {}
+        for defect in self.defects:
             seen, present = evidence.defects[defect], sample.present.get(defect)
             overlaps, pieces = {}, None
             if truth := truths.get(defect):
                 found = found_mask(seen, truth.mask.shape)
                 overlaps = _overlaps(defect, found, truth)
                 pieces = findings_per_piece(found, truth.mask) if present and defect in COUNTED else None
-            outcomes.append(Outcome(sample, present, seen.present, seen.probability, overlaps, pieces))
+            self.outcomes[defect].append(Outcome(sample, present, seen.present, seen.probability, overlaps, pieces))
         if sample.label and Defect.CRACK in self.outcomes and evidence.crack_spall:
             answered = evidence.label(Task.CRACK_SPALL)
             self.labels[sample.label, answered if usable or answered.defect else Label.UNDETERMINED] += 1
@@ -98,7 +103,7 @@ class Scorecard:
     def figures(self) -> dict[str, float]:
         return {figure: round(fmean(parts.values()), 3) for figure, parts in self.by_source().items()}
 
-    def _source_figures(self, defect: Defect, outcomes: list[Outcome]) -> dict[str, float]:
+    def _source_figures(self, defect: Target, outcomes: list[Outcome]) -> dict[str, float]:
         damaged, sound = ([each.flagged for each in outcomes if each.truth is truth] for truth in (True, False))
         figures = {"false_alarm": fmean(sound)} if len(sound) >= self._min_photos else {}
         if len(damaged) < self._min_photos:
@@ -111,13 +116,13 @@ class Scorecard:
         return figures
 
 
-def mask_figures(defect: Defect, overlaps: Sequence[dict[str, Share]]) -> dict[str, float]:
+def mask_figures(defect: Target, overlaps: Sequence[dict[str, Share]]) -> dict[str, float]:
     """Pooled over photos. The last figure is the one that suits the defect best."""
     pooled = {kind: _pooled(each[kind] for each in overlaps) for kind in overlaps[0]}
-    if defect not in SHAPES:
+    if defect not in SHAPE_FIGURES:
         return pooled
     precision, recall = pooled["precision"], pooled["recall"]
-    return {"iou": pooled["iou"], SHAPES[defect][0]: 2 * precision * recall / (precision + recall or 1)}
+    return {"iou": pooled["iou"], SHAPE_FIGURES[defect][0]: 2 * precision * recall / (precision + recall or 1)}
 
 
 def reliability(outcomes: Sequence[Outcome]) -> list[tuple[float, float, int]]:
@@ -145,8 +150,8 @@ def found_mask(seen: DefectEvidence, shape: tuple[int, ...]) -> Mask:
 def _overlaps(defect: Defect, found: Mask, truth: Truth) -> dict[str, Share]:
     found, true = found & truth.known, truth.mask & truth.known
     overlaps = {"iou": shared_pixels(found, true)}
-    if defect in SHAPES:
-        matched = SHAPES[defect][1]
+    if defect in SHAPE_FIGURES:
+        matched = SHAPE_FIGURES[defect][1]
         overlaps |= {"precision": matched(found, true), "recall": matched(true, found)}
     return overlaps
 

@@ -9,6 +9,7 @@ from wallscan.schema.options import Options
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.evaluation.scorecard import MIN_PHOTOS, Scorecard
 from wallscan.training.progress import progress
+from wallscan.vocabulary import Condition
 
 
 def score(models: Sequence[Model], samples: Sequence[Sample]) -> list[Scorecard]:
@@ -16,10 +17,15 @@ def score(models: Sequence[Model], samples: Sequence[Sample]) -> list[Scorecard]
     # A source too small to vote is left out, unless there is no other.
     min_photos = MIN_PHOTOS if len({sample.source for sample in samples}) > 1 else 1
     cards = [Scorecard(model.manifest.defects, min_photos) for model in models]
-    for sample in progress([each for each in samples if any(card.concerns(each) for card in cards)], "Scoring"):
+    for sample in progress([each for each in samples if any(_is_scored(each, card) for card in cards)], "Scoring"):
         photo = Photo(sample.rgb(), sha256="")
         for model, card in zip(models, cards, strict=True):
-            if card.concerns(sample):
-                answer, (evidence,) = examine(photo, dict.fromkeys(card.outcomes, model), Options(marker=False))
+            if _is_scored(sample, card):
+                answer, (evidence,) = examine(photo, dict.fromkeys(card.defects, model), Options(marker=False))
                 card.add(sample, evidence, answer.quality.usable)
     return cards
+
+
+def _is_scored(sample: Sample, card: Scorecard) -> bool:
+    """Only its answer tells whether a model judges the conditions."""
+    return card.concerns(sample) or not sample.present.keys().isdisjoint(Condition)

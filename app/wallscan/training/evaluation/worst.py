@@ -9,7 +9,7 @@ import numpy as np
 from wallscan.arrays import Mask, RgbImage
 from wallscan.registry import Model
 from wallscan.report.overlay import encode_jpeg
-from wallscan.training.datasets.dataset import Sample
+from wallscan.training.datasets.dataset import Sample, Target
 from wallscan.training.evaluation.scorecard import Outcome, Scorecard, found_mask, mask_figures
 from wallscan.vocabulary import Defect
 
@@ -26,14 +26,14 @@ class Mistake:
     jpeg: str  # base64
 
 
-def worst_photos(model: Model, card: Scorecard, defect: Defect) -> list[Mistake]:
+def worst_photos(model: Model, card: Scorecard, defect: Target) -> list[Mistake]:
     """The surest wrong answers first, then the poorest masks."""
     faults = [(*fault, outcome.sample) for outcome in card.outcomes[defect] if (fault := _fault(defect, outcome))]
     worst = sorted(faults, key=lambda fault: -fault[0])[:SHOWN_PER_DEFECT]
     return [Mistake(sample, what, _picture(model, sample, defect)) for _, what, sample in worst]
 
 
-def _fault(defect: Defect, outcome: Outcome) -> tuple[float, str] | None:
+def _fault(defect: Target, outcome: Outcome) -> tuple[float, str] | None:
     if outcome.truth is not None and outcome.flagged != outcome.truth:
         what = "Missed" if outcome.truth else "False alarm"
         return 1 + abs(outcome.probability - outcome.truth), f"{what}, probability {outcome.probability:.2f}"
@@ -44,14 +44,15 @@ def _fault(defect: Defect, outcome: Outcome) -> tuple[float, str] | None:
     return None
 
 
-def _picture(model: Model, sample: Sample, defect: Defect) -> str:
+def _picture(model: Model, sample: Sample, defect: Target) -> str:
     rgb = sample.rgb()
     shrink = THUMBNAIL_PX / max(rgb.shape)
     size = max(round(rgb.shape[1] * shrink), 1), max(round(rgb.shape[0] * shrink), 1)
     picture = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA)
-    if truth := sample.truths().get(defect):
-        _outline(picture, truth.mask, TRUE_RGB)
-    _outline(picture, found_mask(model.detector.detect(rgb, [defect]).defects[defect], rgb.shape), FOUND_RGB)
+    if isinstance(defect, Defect):
+        if truth := sample.truths().get(defect):
+            _outline(picture, truth.mask | truth.boxed, TRUE_RGB)
+        _outline(picture, found_mask(model.detector.detect(rgb, [defect]).defects[defect], rgb.shape), FOUND_RGB)
     return base64.b64encode(encode_jpeg(picture)).decode()
 
 

@@ -4,11 +4,12 @@ import json
 import cv2
 import numpy as np
 import pytest
+from pycocotools import mask as coco_mask
 from wallscan.errors import BadDatasetError
 from wallscan.measure.masks import encode_rle
 from wallscan.report.formats import start_report
 from wallscan.training.datasets.intake import load_dataset
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TASK_DEFECTS, Defect
 
 from tests.training.exports import HEIGHT, MASK, OUTLINE, WIDTH, YOLO, coco, labelme, photo, png, shape, write
 from tests.walls import damaged_wall
@@ -19,6 +20,12 @@ ON_ITS_SIDE = [[value for x, y in OUTLINE for value in (y, WIDTH - x)]]
 STRETCHED = [[value for x, y in OUTLINE for value in (x * HEIGHT / WIDTH, y * WIDTH / HEIGHT)]]
 COLOURED = np.uint8([[0, 128, 0], [250, 50, 83]])[MASK]
 PATCH = base64.b64encode(png(MASK[20:71, 30:111])).decode()
+
+
+def with_box(content, bbox, **more):
+    content["annotations"].append({"image_id": 0, "category_id": 1, "segmentation": [], "bbox": bbox, **more})
+    return content
+
 
 ONE_SPALL = {
     "CVAT COCO polygons": {"annotations/instances_default.json": coco(), "images/default/a.jpg": A},
@@ -38,6 +45,7 @@ ONE_SPALL = {
     },
     "COCO in UTF-16": {"c.json": json.dumps(coco()).encode("utf-16"), "a.jpg": A},
     "LabelMe": {"a.json": labelme(shape()), "a.jpg": TURNED, "._a.jpg": b"\0", "notes.json": {"by": "me"}},
+    "LabelMe, photo inside": {"a.json": labelme(shape()) | {"imageData": base64.b64encode(TURNED).decode()}},
     "LabelMe, own folder": {"ann/a.json": labelme(shape("SPALLS"), path="..\\img\\a.jpg"), "img/a.jpg": A},
     "LabelMe, renamed": {"b.json": labelme(shape()), "b.jpg": A},
     "LabelMe mask": {"a.json": labelme(shape("spall", [(30, 20), (110, 70)], "mask", mask=PATCH)), "a.jpg": A},
@@ -54,6 +62,15 @@ ONE_SPALL = {
         "labels/train/a.txt": f"\ufeff0 {YOLO}\r\n\r\n",
     },
     "Label Studio YOLO": {"classes.txt": "spall\n", "images/a.jpg": A, "labels/a.txt": f"0 {YOLO}"},
+    "Label Studio YOLO, own numbers": {
+        "classes.txt": "spall\ncrack",
+        "notes.json": {"categories": [{"id": "1", "name": "spall"}, {"id": "2", "name": "crack"}]},
+        "images/a.jpg": A,
+        "labels/a.txt": f"1 {YOLO}",
+    },
+    "YOLO with a confidence": {"classes.txt": "spall", "a.jpg": A, "a.txt": f"0 {YOLO} 0.87"},
+    "Label Studio, imported and exported": {"result.json": with_box(coco(), (30, 20, 80, 50)), "a.jpg": A},
+    "palette with white first": {"images/a.jpg": A, "masks/spall/a.png": png(1 - MASK, [255, 255, 255, 0, 0, 0])},
     "0/255 masks": {"images/a.jpg": TURNED, "masks/spall/a.png": png(MASK * 255)},
     "0/1 masks": {"spall/images/a.jpg": A, "spall/masks/a.png": png(MASK)},
     "1-bit masks": {"images/a.jpg": A, "spall_masks/a.jpg.png": png(MASK > 0)},
@@ -104,7 +121,8 @@ def test_wallscans_own_coco_export_goes_back_into_training(tmp_path):
     cv2.circle(wall.masks[Defect.SPALL], (480, 120), 20, 0, -1)
     report.add("east/a.jpg", wall.inspector().inspect(wall.jpeg()))
     truths = samples(tmp_path, {"findings.json": report.finish(), "east/a.jpg": wall.jpeg()})["east/a.jpg"].truths()
-    for defect, drawn in wall.masks.items():
+    for defect in TASK_DEFECTS:
+        drawn = wall.masks[defect]
         assert (truths[defect].mask & (drawn > 0)).sum() / (truths[defect].mask | (drawn > 0)).sum() > 0.8
     assert not truths[Defect.SPALL].mask[120, 480]
 
@@ -121,7 +139,78 @@ def test_a_box_says_that_the_defect_is_there_but_not_at_which_pixels(tmp_path):
     assert iou(truth.mask) > 0.96
     assert not truth.known[105:145, 155:195].any()
     assert truth.known[:95].all()
+    assert truth.boxed.sum() == read["b.jpg"].truths()[Defect.SPALL].boxed.sum() == 50 * 50
     assert (read["b.jpg"].present, read["b.jpg"].masked) == ({Defect.SPALL: True}, set())
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"c.json": with_box(coco(), (130, 110, 60, 20), attributes={"rotation": 90}), "a.jpg": A},
+        {
+            "c.json": with_box(coco("a.jpg", STRETCHED, (HEIGHT, WIDTH), info="Label Studio"), (150, 90, 20, 60)),
+            "a.jpg": TURNED,
+        },
+        {
+            "classes.txt": "spall",
+            "a.txt": "0 "
+            + " ".join(f"{x / WIDTH} {y / HEIGHT}" for x, y in [(150, 90), (170, 90), (170, 150), (150, 150)]),
+            "a.jpg": A,
+        },
+    ],
+    ids=["CVAT, rotated", "Label Studio, turned photo", "YOLO, oriented"],
+)
+def test_a_box_lands_where_its_tool_shows_it(tmp_path, files):
+    boxed = samples(tmp_path, files)["a.jpg"].truths()[Defect.SPALL].boxed
+    assert boxed[90:150, 150:170].all() and boxed.sum() == 20 * 60
+
+
+@pytest.mark.parametrize("ring", [[100, 20, 103, 20, 103, 120, 100, 120], [30.3, 20.8, 260, 40.5, 90.1, 170]])
+@pytest.mark.filterwarnings("ignore::DeprecationWarning")
+def test_a_polygon_covers_what_pycocotools_paints(tmp_path, ring):
+    truth = samples(tmp_path, {"c.json": coco(segmentation=[ring]), "a.jpg": A})["a.jpg"].truths()[Defect.SPALL]
+    assert (truth.mask == coco_mask.decode(coco_mask.frPyObjects([ring], HEIGHT, WIDTH))[..., 0]).all()
+
+
+def test_a_class_with_no_shape_at_all_is_unknown_and_the_run_says_so(tmp_path, capsys):
+    content = coco()
+    content["categories"].append({"id": 2, "name": "Crack"})
+    assert samples(tmp_path, {"c.json": content, "a.jpg": A})["a.jpg"].present == {Defect.SPALL: True}
+    assert "No photo has a shape of 'Crack'" in capsys.readouterr().err
+
+
+def test_wallscans_own_export_teaches_no_absence_that_it_could_not_see(tmp_path):
+    poor, fair = coco(), coco("b.jpg")
+    poor["images"][0] |= {"quality_usable": False, "defects_sought": ["crack", "spall"]}
+    fair["images"][0] |= {"defects_sought": ["crack", "spall"], "excluded": [[(0, 0), (20, 0), (0, 20)]]}
+    read = samples(tmp_path, {"a.json": poor, "a.jpg": A, "b.json": fair, "b.jpg": photo(1)})
+    assert read["a.jpg"].present == {Defect.SPALL: True}
+    assert read["b.jpg"].present == {Defect.CRACK: False, Defect.SPALL: True}
+    assert not read["b.jpg"].truths()[Defect.CRACK].known[5, 5]
+
+
+def test_255_among_class_numbers_is_unknown(tmp_path):
+    numbers = MASK.copy()
+    numbers[100:] = 255
+    read = samples(tmp_path, ONE_SPALL["LabelMe palette masks"] | {"SegmentationClass/a.png": png(numbers)})
+    truth = read["JPEGImages/a.jpg"].truths()[Defect.SPALL]
+    assert (truth.mask == MASK).all() and (truth.known == (numbers < 255)).all()
+
+
+def test_lists_of_photos_give_the_sides(tmp_path):
+    files = {
+        "data.yaml": "names: [spall]\nval: held.txt",
+        "train.txt": "./images/0.jpg",
+        "held.txt": "images\\1.jpg",
+        "test.txt": "2",
+    }
+    files |= {f"images/{at}.jpg": photo(at) for at in range(3)} | {f"labels/{at}.txt": f"0 {YOLO}" for at in range(3)}
+    dataset = load_dataset(write(tmp_path, files))
+    assert [[each.path.stem for each in side] for side in (dataset.train, dataset.val, dataset.test)] == [
+        ["0"],
+        ["1"],
+        ["2"],
+    ]
 
 
 def test_labelme_lines_circles_and_holes_are_drawn(tmp_path):

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from wallscan.registry import build_detector
-from wallscan.training.datasets.dataset import DEFECT_BITS, Dataset, Sample
+from wallscan.training.datasets.dataset import Dataset, Sample, Truth
 from wallscan.training.fitting.fitted import Job
 from wallscan.vocabulary import TASK_DEFECTS, Defect
 
@@ -13,8 +13,8 @@ from tests.walls import damaged_wall, encode
 def sample_of(folder, seed, size=(240, 200)):
     wall, path = damaged_wall(*size, seed), folder / f"{seed}.png"
     path.write_bytes(encode(wall.rgb()))
-    flags = wall.masks[Defect.CRACK] // 255 * np.uint8(DEFECT_BITS[Defect.CRACK])
-    return Sample(path, "own", str(seed), {Defect.CRACK: True}, None, frozenset([Defect.CRACK]), lambda: flags)
+    truths = {Defect.CRACK: Truth.of(wall.masks[Defect.CRACK] > 0)}
+    return Sample(path, "own", str(seed), {Defect.CRACK: True}, None, frozenset([Defect.CRACK]), truths.copy)
 
 
 def test_fine_tuning_gives_a_model_that_serves_and_the_same_one_after_a_kill(extra, tmp_path, monkeypatch):

@@ -8,7 +8,7 @@ from wallscan.detectors.steerable import LABELS, window_features
 from wallscan.errors import BadDatasetError
 from wallscan.features.steerable import steerable_response
 from wallscan.registry import build_detector
-from wallscan.training.datasets.dataset import DEFECT_BITS, Dataset, Sample
+from wallscan.training.datasets.dataset import Dataset, Sample, Truth
 from wallscan.training.fitting.fitted import Job
 from wallscan.training.fitting.papers import colour, gabor, steerable
 from wallscan.training.fitting.papers.patches import Patch, turned
@@ -47,8 +47,8 @@ def samples(folder, defect, seeds, present=True, masked=False):
         wall, path = wall_with(defect if present else None, seed), folder / f"{seed}.bmp"
         path.write_bytes(encode(wall.rgb(), ".bmp"))
         sample = Sample(path, "site", str(seed), {defect: present})
-        flags = (wall.masks[defect] > 0) * np.uint8(DEFECT_BITS[defect])
-        yield replace(sample, masked=frozenset([defect]), read_flags=lambda flags=flags: flags) if masked else sample
+        truths = {defect: Truth.of(wall.masks[defect] > 0)}
+        yield replace(sample, masked=frozenset([defect]), read_truths=truths.copy) if masked else sample
 
 
 def fit(defect, train, folder):

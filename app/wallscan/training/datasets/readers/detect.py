@@ -14,11 +14,11 @@ from wallscan.training.datasets.readers.yolo import read_yolo
 
 
 def read_export(folder: Folder, aliases: Mapping[str, str]) -> Export:
-    if not folder.pictures:
-        raise BadDatasetError(f"{folder.root} holds no photos. Export the labels with their images, and unzip them.")
     export = (
         _read_json(folder) or read_masks(folder, aliases) or read_yolo(folder) or read_class_folders(folder, aliases)
     )
+    if not folder.pictures and not (export and export.photos):
+        raise BadDatasetError(f"{folder.root} holds no photos. Export the labels with their images, and unzip them.")
     if export is None:
         raise BadDatasetError(
             f"{folder.root} holds no labels that wallscan reads: COCO JSON, LabelMe JSON, YOLO text files, "

@@ -2,13 +2,14 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import takewhile
 from operator import eq
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 from urllib.parse import unquote
 
+import yaml
 from pydantic import BaseModel, ValidationError
 
 from wallscan.errors import BadDatasetError
@@ -105,6 +106,16 @@ def read_text(path: Path) -> str:
 
 def read_lines(path: Path) -> list[str]:
     return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+
+
+def read_yaml_files(folder: Folder) -> Iterator[dict[str, Any]]:
+    for path in folder.ending(".yaml", ".yml"):
+        try:
+            content = yaml.load(path.read_bytes(), yaml.BaseLoader)  # builds only text, lists and mappings
+        except yaml.YAMLError as error:
+            raise BadDatasetError(f"{folder.name(path)} is not valid YAML: {error}") from error
+        if isinstance(content, dict):
+            yield content
 
 
 def validated(kind: type[Record], content: Any, where: str) -> Record:

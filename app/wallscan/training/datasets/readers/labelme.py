@@ -27,6 +27,7 @@ class _LabelMe(BaseModel):
     shapes: list[_Shape]
     flags: dict[str, bool] | None = None
     imagePath: str
+    imageData: Base64Bytes | None = None
     imageWidth: PositiveInt | None = None
     imageHeight: PositiveInt | None = None
 
@@ -36,12 +37,12 @@ def add_labelme(export: Export, content: dict[str, Any], path: Path, where: str,
     flags = file.flags or {}
     marks = [Mark(shape.label, _shape(shape)) for shape in file.shapes]
     marks += [Mark(name) for name, is_set in flags.items() if is_set]
-    export.declared |= flags.keys()
+    export.cleared |= flags.keys()
     size = (file.imageWidth, file.imageHeight) if file.imageWidth and file.imageHeight else None
     # People rename a photo and its JSON together, which leaves imagePath behind.
     stated = PureWindowsPath(file.imagePath)
     photo = finder.find(str(stated.parent / f"{path.stem}{stated.suffix}"), path) or finder.find(file.imagePath, path)
-    export.add(photo, f"{file.imagePath} (of {where})", marks, size)
+    export.add(photo or (path if file.imageData else None), f"{file.imagePath} (of {where})", marks, size=size)
 
 
 def _shape(shape: _Shape) -> Shape | None:

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from wallscan.errors import BadDatasetError
-from wallscan.training.datasets.labels import alias_key, defect_of, meaning_of, words_of
+from wallscan.training.datasets.labels import UNSURE_NAME, alias_key, meaning_of, target_of, words_of
 from wallscan.training.datasets.readers.export import Export, Mark
 from wallscan.training.datasets.readers.folder import Folder, PhotoFinder, read_lines
 from wallscan.training.datasets.readers.shapes import MaskFile, lit, read_codes
@@ -21,6 +21,7 @@ MASK_FOLDER = re.compile(r"\b(masks?|labels?|lab|ann|annotations?|gt|ground trut
 PREVIEW_FOLDER = re.compile(r"segmentation (object|class visuali[sz]ation)")
 MASK_ENDING = re.compile(r"[ _.-](mask|label|gt|seg)$", re.IGNORECASE)
 MOST_CLASSES = 32  # a mask with more values than this has soft edges
+VOID = 255  # among class numbers: not labelled, as Pascal VOC has it
 SUSPECT_COVER = 0.8
 
 
@@ -50,17 +51,20 @@ def read_masks(folder: Folder, aliases: Mapping[str, str]) -> Export | None:
     one_per_folder = {mask.parent: mask for mask in masks}
     classes = {parent: _class_folder(folder, mask, aliases) for parent, mask in one_per_folder.items()}
     export.declared |= set(legend.values())
+    numbered = {code for scan in scans.values() for code in scan.codes if code and code in legend}
+    if numbered and not by_colour and str(VOID) not in aliases:
+        legend.setdefault(VOID, UNSURE_NAME)
     for mask, scan in scans.items():
         named = None if legend else classes[mask.parent]
         if named or is_binary:
-            export.declared.add(named or UNNAMED)
+            export.cleared.add(named or UNNAMED)
             marks = [Mark(named or UNNAMED, MaskFile(mask))] if scan.cover else []
         elif scan.codes:
             codes = [code for code in sorted(scan.codes) if code or legend.get(0)]
             marks = [Mark(legend.get(code) or _code_name(code), MaskFile(mask, code, by_colour)) for code in codes]
         else:
             raise BadDatasetError(f"{folder.name(mask)} has blended values. Save it as a PNG with one value per class.")
-        export.add(photos[mask], f"the photo of {folder.name(mask)}", marks, scan.size)
+        export.add(photos[mask], f"the photo of {folder.name(mask)}", marks, size=scan.size)
     if is_binary and median(scan.cover for scan in scans.values()) > SUSPECT_COVER:
         export.notes.append("Most masks are nearly all white. White is read as the defect: are they inverted?")
     return export
@@ -92,12 +96,12 @@ def _class_folder(folder: Folder, mask: Path, aliases: Mapping[str, str]) -> str
     names = [" ".join(words_of(name)) for name in folder.folders_of(mask)]
     bare = [MASK_FOLDER.sub("", name).strip() for name in reversed(names)]
     for name in (*reversed(folder.folders_of(mask)), *bare):
-        if (meaning := meaning_of(name, aliases)) and (defect_of(meaning) or alias_key(name) in aliases):
+        if (meaning := meaning_of(name, aliases)) and (target_of(meaning) or alias_key(name) in aliases):
             return name
-    # Beside masks/crack, masks/rust is a class too, and must be named as unknown.
+    # Beside masks/crack, masks/stain is a class too, and must be named as unknown.
     if len(names) > 1 and MASK_FOLDER.search(names[-2]):
         siblings = (path.name for path in mask.parents[1].iterdir())
-        return mask.parent.name if any(defect_of(meaning_of(name)) for name in siblings) else None
+        return mask.parent.name if any(target_of(meaning_of(name)) for name in siblings) else None
     return None
 
 

@@ -8,8 +8,10 @@ from typing import Protocol
 import cv2
 import numpy as np
 from PIL import Image
+from pycocotools import mask as coco_mask
 
 from wallscan.arrays import Array, ByteImage, Mask
+from wallscan.schema.masks import unpack_runs
 
 SUBPIXEL_BITS = 4
 FARTHEST_PX = 100_000
@@ -25,16 +27,32 @@ class Shape(Protocol):
 class Polygon:
     points: Array  # (corners, 2): x, y from the picture's top left corner
 
+    def bounds(self) -> Array:
+        return np.concatenate([self.points.min(axis=0), self.points.max(axis=0)])
+
     def paint(self, canvas: ByteImage, value: int, scale: Array) -> None:
-        cv2.fillPoly(canvas, [_fixed_point(self.points * scale)], value, shift=SUBPIXEL_BITS)
+        """By pycocotools, which defines what a polygon covers. OpenCV would add a pixel to every width."""
+        corners = (self.points * scale).clip(-FARTHEST_PX, FARTHEST_PX)
+        left, top = np.floor(corners.min(axis=0)).clip(0).astype(int)
+        right, bottom = np.ceil(corners.max(axis=0)).clip(0).astype(int)
+        window = canvas[top:bottom, left:right]
+        if len(corners) < 3:  # no area: someone drew a line with the polygon tool
+            Stroke(self.points).paint(canvas, value, scale)
+        elif window.size:
+            (runs,) = coco_mask.frPyObjects([(corners - (left, top)).ravel().tolist()], *window.shape)
+            Runs(*window.shape, np.array(unpack_runs(runs["counts"].decode()))).paint(window, value, scale)
 
 
 class Box(Polygon):
     """The defect is somewhere inside, but not known to be at any one pixel."""
 
     @classmethod
-    def between(cls, x0: float, y0: float, x1: float, y1: float) -> "Box":
-        return cls(np.array([(x0, y0), (x1, y0), (x1, y1), (x0, y1)]))
+    def between(cls, x0: float, y0: float, x1: float, y1: float, clockwise_deg: float = 0) -> "Box":
+        """With these corners, and then turned about its centre."""
+        corners = np.array([[(x0, y0), (x1, y0), (x1, y1), (x0, y1)]], float)
+        return cls(
+            cv2.transform(corners, cv2.getRotationMatrix2D(((x0 + x1) / 2, (y0 + y1) / 2), -clockwise_deg, 1))[0]
+        )
 
 
 @dataclass(frozen=True)
@@ -91,6 +109,10 @@ class MaskFile:
 def read_codes(path: Path, by_colour: bool = False) -> Array:
     """A mask's class numbers, or its colours as 0xRRGGBB if it has any or ``by_colour`` is set."""
     with Image.open(path) as image:
+        palette = np.reshape(image.getpalette() or [], (-1, 3))
+        if np.ptp(palette, axis=1).sum() == 0 < palette.sum() and not by_colour:  # greys, in whatever order
+            greys = np.asarray(image.convert("L"), np.int32)
+            return greys // 255 if np.isin(palette, (0, 255)).all() else greys
         if len(image.getbands()) == 1 and not by_colour:
             return np.asarray(image).astype(np.int32)
         red, green, blue, alpha = (np.asarray(band) for band in image.convert("RGBA").split())

@@ -12,11 +12,10 @@ from wallscan.report.geometry import slit_outline
 from wallscan.schema.answer import Answer
 from wallscan.survey.store import Survey
 from wallscan.survey.write_up import survey_entry
+from wallscan.training.datasets.labels import UNSURE_NAME
 from wallscan.training.datasets.readers.export import Export, Labelled, Mark
 from wallscan.training.datasets.readers.folder import Folder
 from wallscan.training.datasets.readers.shapes import Polygon
-
-UNSEEN = "__ignore__"  # the class name that labelling tools give to pixels of which nothing is known
 
 
 def read_survey(out: Path) -> tuple[Folder, Export]:
@@ -29,7 +28,6 @@ def read_survey(out: Path) -> tuple[Folder, Export]:
         elif entry.answer and entry.checked and entry.status not in NOT_INSPECTED:
             if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == entry.answer.photo.sha256:
                 export.photos.append(_labelled(path, entry.answer))
-                export.declared.update(entry.answer.defects)
             else:
                 export.missing.append(entry.name)
     if not export.photos:
@@ -44,7 +42,7 @@ def read_survey(out: Path) -> tuple[Folder, Export]:
 
 def _labelled(path: Path, answer: Answer) -> Labelled:
     unseen = [*(answer.cards or []), *(answer.review.excluded if answer.review else [])]
-    marks = [Mark(UNSEEN, Polygon(np.add(outline, 0.5))) for outline in unseen]
+    marks = [Mark(UNSURE_NAME, Polygon(np.add(outline, 0.5))) for outline in unseen]
     marks += [Mark(defect, Polygon(slit_outline(region) + 0.5)) for defect, region in answer.findings()]
     sought = {defect for defect, found in answer.defects.items() if found.present or answer.quality.usable}
     return Labelled(path, marks, sought=frozenset(sought))

@@ -38,7 +38,7 @@ def labelled_pixels(sample: Sample, seed: int) -> tuple[Array, Array, Array]:
     random = np.random.default_rng(seed)
     colours = working_colours(sample.rgb())
     height, width = colours.shape[:2]
-    truth, weight = sample.truths().get(Defect.EFFLORESCENCE), 1
+    truth, weight = sample.outlines().get(Defect.EFFLORESCENCE), 1
     if truth:
         deposit, wall = (
             resize((mask & truth.known).view(np.uint8), width, height) > 0 for mask in (truth.mask, ~truth.mask)

@@ -45,7 +45,7 @@ from a tie hole, a stain or a dark stone, and it does not know whether the wall 
 def labelled_patches(sample: Sample, seed: int) -> tuple[Array, Array]:
     """Windows with a void at their middle, and windows with none. Half of those have something dark there."""
     random = np.random.default_rng(seed)
-    truth, present = sample.truths().get(Defect.BUGHOLE), sample.present.get(Defect.BUGHOLE, False)
+    truth, present = sample.outlines().get(Defect.BUGHOLE), sample.present.get(Defect.BUGHOLE, False)
     patches, classes = [], []
     for grey in grey_pyramid(sample.rgb()):
         darkness = _windows(cv2.blur(depth(grey), (3, 3)))[:, CORE, CORE].max(axis=(1, 2))

@@ -12,7 +12,7 @@ from wallscan.features.projection import COLUMNS, FALLING, POINTS, RISING, ROWS,
 from wallscan.features.scales import resize, window_grid
 from wallscan.features.steerable import steerable_response
 from wallscan.training.datasets.dataset import Sample
-from wallscan.vocabulary import Defect, Label
+from wallscan.vocabulary import TASK_DEFECTS, Defect, Label
 
 WINDOWS_PER_LEVEL = 4  # of one photo; more would only repeat it
 MIN_CRACK_LENGTH = 0.55  # of the side; a window that a crack only clips teaches nothing
@@ -35,7 +35,7 @@ class Patch(NamedTuple):
 def labelled_patches(sample: Sample, seed: int, r: float) -> list[Patch]:
     """A few windows of each level whose class is clear."""
     random = np.random.default_rng(seed)
-    truths = sample.truths()
+    truths = {defect: truth for defect, truth in sample.outlines().items() if defect in TASK_DEFECTS}
     patches = []
     for level, grey in enumerate(grey_pyramid(sample.rgb())):
         response = steerable_response(grey, r)

@@ -60,7 +60,7 @@ def test_a_row_with_no_photo_is_kept_so_that_it_shows_as_failed(plan):
         ("file,mm/px\nimg_2,0.2", "'mm/px' is unknown.*mm_per_px"),
         ("file,scale\nimg_2,0.2", "'scale' is unknown"),
         ("file,distance (m)\nimg_2,2", "is unknown.*distance_mm"),
-        ("file,mm_per_px\nimg_2,0", "line 2, mm_per_px"),
+        ("file,mm_per_px\nimg_2,0", "line 2: mm_per_px"),
         ("file,scale_distance_mm\nimg_2,50", "line 2: Give scale_points"),
     ],
 )

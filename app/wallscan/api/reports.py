@@ -24,6 +24,7 @@ from wallscan.report.entry import Entry, Report
 from wallscan.report.formats import FILE_TYPES, Format, start_report
 from wallscan.review.entries import reviewed_entry
 from wallscan.schema.areas import TrainingArea
+from wallscan.schema.faults import first_fault
 from wallscan.schema.options import Options
 from wallscan.schema.stored import Element, Line, Note, StoredPhoto, TitlePage, with_own
 
@@ -178,6 +179,4 @@ def _refusing(*place: object) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:
-        fault = error.errors(include_input=False)[0]
-        path = ".".join(map(str, (*place, *fault["loc"])))
-        raise BadOptionError(f"{path[:120]}: {fault['msg'].removeprefix('Value error, ')}") from error
+        raise BadOptionError(f"{first_fault(error, *place)}.") from error

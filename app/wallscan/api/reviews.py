@@ -16,6 +16,7 @@ from wallscan.errors import BadReviewError
 from wallscan.photo import Photo
 from wallscan.review import apply_review
 from wallscan.schema.answer import Inspection
+from wallscan.schema.faults import first_fault
 from wallscan.schema.options import Options
 from wallscan.schema.review import ANSWER_FIELD, REVIEW_FIELD, Review
 
@@ -66,5 +67,4 @@ def _read(kind: type[Record], name: str, fields: dict[str, bytes]) -> Record:
     try:
         return kind.model_validate_json(fields[name].removeprefix(codecs.BOM_UTF8))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise BadReviewError(f"{'.'.join(map(str, (name, *first['loc'])))}: {first['msg'].rstrip('.')}.") from error
+        raise BadReviewError(f"{first_fault(error, name)}.") from error

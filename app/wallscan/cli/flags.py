@@ -52,13 +52,14 @@ def _with_flags(parameter: str, model: str, declared: Command, command: Command)
     def run(**arguments: Any) -> None:
         from pydantic import ValidationError
 
+        from wallscan.schema.faults import first_fault
+
         given = {name: value for name in flags if (value := arguments.pop(name)) is not None}
         try:
             arguments[parameter] = pkgutil.resolve_name(model)(**given)
         except ValidationError as error:
-            fault = error.errors()[0]
-            flag = "".join(f"--{name}: ".replace("_", "-") for name in fault["loc"])
-            raise BadOptionError(flag + fault["msg"].removeprefix("Value error, ")) from error
+            place, cause = first_fault(error)
+            raise BadOptionError(f"--{place.replace('_', '-')}: {cause}." if place else f"{cause}.") from error
         command(**arguments)
 
     parameters = [*own, *flags.values()]

@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from wallscan.errors import BadOptionError
+from wallscan.schema.faults import first_fault
 
 AREAS_FIELD = "training_areas"
 MAX_AREAS, MAX_CORNERS, MAX_JSON_BYTES = 1000, 2000, 4 << 20
@@ -53,8 +54,7 @@ def parse_areas(areas: Areas) -> list[TrainingArea]:
         else:
             parsed = _AREAS.validate_python(areas)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise BadOptionError(f"{'.'.join(map(str, (AREAS_FIELD, *first['loc'])))}: {first['msg']}.") from error
+        raise BadOptionError(f"{first_fault(error, AREAS_FIELD)}.") from error
     if len({area.label for area in parsed}) < 2:
         raise BadOptionError(f"{AREAS_FIELD} needs an area labelled efflorescence and one labelled intact.")
     return parsed

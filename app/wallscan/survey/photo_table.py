@@ -12,6 +12,7 @@ from pydantic import BaseModel, BeforeValidator, ValidationError, model_validato
 
 from wallscan.errors import SurveyError
 from wallscan.schema.csv_rows import Number, read_rows
+from wallscan.schema.faults import first_fault
 from wallscan.schema.options import Options
 from wallscan.schema.stored import Element, Note, with_own
 from wallscan.storage.names import printable
@@ -92,9 +93,7 @@ def _options_of(row: _Row, shared: Options, where: str) -> Options:
     try:
         return with_own(shared, row.model_dump(exclude={"file", "element", "note"}, exclude_none=True))
     except ValidationError as error:
-        fault = error.errors()[0]
-        column = "".join(f", {part}" for part in fault["loc"])
-        raise SurveyError(f"{where}{column}: {fault['msg'].removeprefix('Value error, ')}") from error
+        raise SurveyError(f"{where}: {first_fault(error)}.") from error
 
 
 def _folded(text: str) -> str:

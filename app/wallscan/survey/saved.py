@@ -10,6 +10,7 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from wallscan.errors import SurveyError
+from wallscan.schema.faults import first_fault
 from wallscan.schema.stored import PhotoResult, StoredPhoto, TitlePage
 from wallscan.storage.names import UniqueNames
 from wallscan.storage.whole import write_whole
@@ -47,7 +48,7 @@ def unpack(saved: Path, out: Path) -> Survey:
         try:
             _fill(Survey(draft), (line for line in file if line.strip()))
         except ValueError as error:
-            cause = error.errors()[0]["msg"] if isinstance(error, ValidationError) else error
+            cause = first_fault(error) if isinstance(error, ValidationError) else error
             raise SurveyError(f"{saved} is cut off, or is no inspection that this wallscan reads ({cause}).") from error
         draft.replace(out)
     return Survey(out)

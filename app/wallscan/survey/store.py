@@ -16,6 +16,7 @@ from wallscan.limits.sizes import Limits
 from wallscan.photo import Photo, decode_photo
 from wallscan.report.entry import FAILED, worst_first
 from wallscan.schema.answer import PhotoInfo, Status
+from wallscan.schema.faults import first_fault
 from wallscan.schema.review import Review
 from wallscan.schema.stored import PhotoResult, TitlePage
 from wallscan.storage.names import printable
@@ -187,9 +188,8 @@ def read_record(kind: type[Record], path: Path) -> Record | None:
     except FileNotFoundError:
         return None
     except ValidationError as error:
-        fault = error.errors()[0]
-        cause = ": ".join(filter(None, (".".join(map(str, fault["loc"])), fault["msg"])))
-        raise SurveyError(f"{printable(str(path))} is damaged or from a newer wallscan ({cause}).") from error
+        name, fault = printable(str(path)), first_fault(error)
+        raise SurveyError(f"{name} is damaged or from a newer wallscan ({fault}).") from error
 
 
 def write_record(path: Path, record: BaseModel) -> None:

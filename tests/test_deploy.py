@@ -55,6 +55,12 @@ def test_pages_work_under_a_prefix(prefixed, page):
         assert api.get("/openapi.json").json()["servers"] == [{"url": "/walls"}]
 
 
+def test_curl_may_offer_http_2_to_the_gateway(prefixed, program):
+    command = [program("curl"), "-sS", "--http2", "--noproxy", "*", "-H", "x-api-key: key", "-F", "file=@-"]
+    reply = subprocess.check_output([*command, prefixed[1].url + "/v1/preview"], input=encode(wall()))
+    assert reply.startswith(b"\xff\xd8")
+
+
 def test_the_replica_sees_the_real_caller_and_its_key(prefixed):
     replica, gateway = prefixed
     headers = {"x-request-id": "job-7", "x-forwarded-for": "127.0.0.9", "x-api-key": "key"}

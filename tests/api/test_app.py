@@ -16,6 +16,7 @@ from tests import stand_ins
 from tests.stand_ins import encode, wall
 
 CRACKED = encode(wall(crack_px=4))
+BASE64 = base64.b64encode(CRACKED).decode()
 FORM = {"content-type": "multipart/form-data; boundary=b"}
 NAMELESS_PART = b'--b\r\nContent-Disposition: form-data; name="file"\r\n\r\n' + CRACKED
 
@@ -43,13 +44,48 @@ def assert_problem(response, status, kind, cause):
         {"content": CRACKED, "headers": {"content-type": "application/x-www-form-urlencoded"}},
         {"files": {"file": ("wall.txt", CRACKED, "text/plain")}},
         {"content": NAMELESS_PART + b"\r\n--b--\r\n", "headers": FORM},
+        {"content": CRACKED, "headers": {"content-type": "application/json"}},
+        {"json": {"photo_base64": BASE64, "training_areas": None}},
+        {"json": {"photo_base64": "data:image/png;base64," + base64.encodebytes(CRACKED).decode()}},
+        {"content": '\ufeff{"photo_base64": "' + base64.urlsafe_b64encode(CRACKED).decode().rstrip("=") + '"}'},
     ],
-    ids=["raw", "curl's default type", "wrong name and type", "no file name"],
+    ids=[
+        "raw",
+        "curl's default type",
+        "wrong name and type",
+        "no file name",
+        "not JSON",
+        "base64",
+        "data URL",
+        "no type",
+    ],
 )
 def test_a_photo_is_judged_by_its_content_however_it_is_sent(api, body):
     answer = api.post("/v1/classify/crack-spall", **body).json()
     assert answer["label"] == "longitudinal_crack"
     assert answer["photo"] == {"width": 160, "height": 120, "sha256": hashlib.sha256(CRACKED).hexdigest()}
+
+
+def test_every_call_that_takes_one_photo_takes_base64(api):
+    body = {"photo_base64": BASE64}
+    answer = api.post("/v1/inspect", json=body).json()
+    assert api.post("/v1/preview", json=body).headers["content-type"] == "image/jpeg"
+    assert "crack" in api.post("/v1/report?format=csv", json=body).text
+    assert api.post("/v1/review?overlay=true", json=body | {"answer": answer}).json()["overlay_jpeg"]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        'filename="Süd.jpg"',
+        'filename="=?utf-8?B?U8O8ZC5qcGc=?="',
+        "filename*=utf-8''S%C3%BCd.jpg",
+        "filename=Sud.jpg; filename*=ISO-8859-1'de'S%FCd.jpg",
+    ],
+)
+def test_a_file_name_is_read_as_each_client_writes_it(api, name):
+    part = NAMELESS_PART.replace(b'name="file"', f"name=file; {name}".encode()) + b"\r\n--b--\r\n"
+    assert api.post("/v1/report?format=coco", content=part, headers=FORM).json()["images"][0]["file_name"] == "Süd.jpg"
 
 
 def test_an_answer_holds_only_what_was_asked_for(api):
@@ -103,6 +139,17 @@ REFUSALS = {
     "not a form": ({"content": CRACKED, "headers": FORM}, 422, "bad-upload", "multipart"),
     "cut form": ({"content": NAMELESS_PART, "headers": FORM}, 422, "bad-upload", "cut off"),
     "option in form": ({"files": {"file": CRACKED}, "data": {"mm_per_px": "1"}}, 422, "bad-option", "query string"),
+    "no boundary": (
+        {"content": NAMELESS_PART, "headers": {"content-type": "multipart/form-data"}},
+        422,
+        "bad-upload",
+        "no boundary",
+    ),
+    "other JSON": ({"json": {"image": BASE64}}, 422, "bad-upload", "The JSON body holds no photo"),
+    "JSON list": ({"json": [BASE64]}, 422, "bad-upload", "JSON body must be an object"),
+    "cut JSON": ({"content": '{"photo_base64": "AA'}, 422, "bad-upload", "not valid JSON"),
+    "URL": ({"json": {"photo_base64": "file:a.jpg"}}, 422, "bad-upload", "not base64"),
+    "option in JSON": ({"json": {"photo_base64": BASE64, "mm_per_px": 1}}, 422, "bad-option", "query string"),
     "typo": ({"content": CRACKED, "params": {"mm_per_pix": 1}}, 422, "bad-option", "'mm_per_pix' is unknown"),
     "nan": ({"content": CRACKED, "params": {"mm_per_px": "nan"}}, 422, "bad-option", "mm_per_px"),
     "model": ({"content": CRACKED, "params": {"model": "plain:9.0.0"}}, 404, "unknown-model", "plain:1.0.0"),

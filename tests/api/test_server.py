@@ -36,3 +36,10 @@ def test_sigterm_finishes_what_was_accepted_and_the_log_is_json():
     [line] = [line for line in lines if line.get("request_id") == "job-7"]
     assert (line["route"], line["status"]) == ("/v1/models", 200)
     assert line["client"] == "127.0.0.1", "a forwarded header from an unlisted peer counted"
+
+
+def test_an_offer_of_http_2_does_not_lose_the_photo():
+    offer = {"connection": "Upgrade, HTTP2-Settings", "upgrade": "h2c", "http2-settings": "AAMAAABk"}
+    with Server() as server, server.client(headers=offer) as api:
+        assert [api.post("/v1/preview", content=PHOTO).status_code for _ in range(2)] == [200, 200]
+        assert "WARNING" not in server.log.read_text()

@@ -2,6 +2,8 @@
 
 import gc
 import ipaddress
+import logging
+import re
 from importlib import import_module
 from threading import Timer
 from typing import Any
@@ -16,6 +18,8 @@ from wallscan.settings import Settings
 
 KEEP_ALIVE_S = 75  # longer than a gateway's 60, so that the gateway is the one to close an idle connection
 WARM_UP_DELAY_S = 0.5
+# uvicorn gives both for each offer to upgrade, which a server is free to pass over.
+UPGRADE_WARNING = re.compile("Unsupported upgrade request|No supported WebSocket library")
 LOGGING: dict[str, Any] = {
     "version": 1,
     "disable_existing_loggers": False,
@@ -58,6 +62,7 @@ def serve(host: str, port: int, settings: Settings) -> None:
     app = create_app(settings)
     threadpool_limits(settings.cpus)
     Timer(WARM_UP_DELAY_S, _warm_up).start()
+    logging.getLogger("uvicorn.error").addFilter(lambda record: not UPGRADE_WARNING.match(str(record.msg)))
     uvicorn.run(
         app,
         host=host,
@@ -70,4 +75,5 @@ def serve(host: str, port: int, settings: Settings) -> None:
         access_log=False,
         server_header=False,
         ws="none",
+        http="h11",  # httptools drops the body of a request that offers `Upgrade: h2c`, as Java and curl do
     )

@@ -1,16 +1,19 @@
-"""Take the photos out of a request body, multipart or raw, without touching the disk."""
+"""Take the photos out of a request body, multipart, JSON or raw, without touching the disk."""
 
+import asyncio
 import io
-import re
 from collections import defaultdict
 from collections.abc import AsyncIterable, Collection, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from python_multipart.exceptions import FormParserError
-from python_multipart.multipart import MultipartParser, parse_options_header
+from pydantic_core import to_json
+from python_multipart.multipart import parse_options_header
 
+from wallscan.api.json_body import BASE64_FIELD, BASE64_SCHEMA, JSON_START, from_base64, read_json
+from wallscan.api.multipart import Part, read_parts
 from wallscan.errors import BadOptionError, BadUploadError
+from wallscan.photo import format_of
 
 PHOTO_FIELD = "file"
 PHOTO_SCHEMA = {"type": "string", "format": "binary", "description": "JPEG, PNG, WebP, TIFF, BMP, HEIC or AVIF."}
@@ -29,82 +32,59 @@ class Upload:
     fields: dict[str, bytes] = field(default_factory=dict)
 
 
-@dataclass
-class _Part:
-    headers: bytearray = field(default_factory=bytearray)
-    content: io.BytesIO = field(default_factory=io.BytesIO)
-
-    def option(self, name: bytes) -> str:
-        disposition = re.search(rb"(?im)^content-disposition(.*)$", self.headers)
-        options = parse_options_header(bytes(disposition[1]) if disposition else b"")[1]
-        return options.get(name, b"").decode(errors="replace")
-
-
-async def _read_parts(body: AsyncIterable[bytes], boundary: bytes, most: int) -> list[_Part]:
-    """Starlette's form parser spills to disk, and decodes a photo that has no file name as text."""
-    parts: list[_Part] = []
-    ended = []
-
-    def begin() -> None:
-        if len(parts) == most:
-            raise BadUploadError("The multipart body has too many parts. Send fewer photos in one call.")
-        parts.append(_Part())
-
-    def add_header(data: bytes, start: int, end: int) -> None:
-        parts[-1].headers += data[start:end]
-
-    def add_content(data: bytes, start: int, end: int) -> None:
-        parts[-1].content.write(data[start:end])
-
-    try:
-        parser = MultipartParser(
-            boundary,
-            {
-                "on_part_begin": begin,
-                "on_header_field": add_header,
-                "on_header_value": add_header,
-                "on_header_end": lambda: add_header(b"\n", 0, 1),
-                "on_part_data": add_content,
-                "on_end": lambda: ended.append(True),
-            },
-        )
-        async for chunk in body:
-            parser.write(chunk)
-    except FormParserError as error:
-        raise BadUploadError(
-            "The multipart body is malformed, or has another boundary than Content-Type says."
-        ) from error
-    if not ended:
-        raise BadUploadError("The multipart body is cut off. Send it again.")
-    return parts
-
-
 async def parse_upload(
     content_type: str, body: AsyncIterable[bytes], max_photos: int, fields: Collection[str], min_photos: int = 1
 ) -> Upload:
-    """Any body that is not multipart is the photo itself, whatever its content type claims."""
+    """A body that starts like a photo is one, whatever its content type claims."""
     media_type, options = parse_options_header(content_type)
-    if not (media_type.lower().startswith(b"multipart/") and options.get(b"boundary")):
+    if media_type.startswith(b"multipart/") and options.get(b"boundary"):
+        parts = await read_parts(body, options[b"boundary"], max_photos * (1 + len(fields)) + SPARE_PARTS)
+        upload, form = _from_parts(parts), "multipart"
+    else:
         raw = io.BytesIO()
         async for chunk in body:
             raw.write(chunk)
-        return Upload([UploadedPhoto("", raw.getvalue())])
+        if not _is_json(media_type, raw.getvalue()):
+            return Upload([UploadedPhoto("", raw.getvalue())])
+        upload, form = await asyncio.to_thread(_from_json, raw), "JSON"
 
-    photos, others = [], defaultdict(list)
-    for part in await _read_parts(body, options[b"boundary"], max_photos * (1 + len(fields)) + SPARE_PARTS):
-        if (name := part.option(b"name")) == PHOTO_FIELD:
-            photos.append(UploadedPhoto(part.option(b"filename"), part.content.getvalue()))
-        else:
-            others[name].append(part.content.getvalue())
-    if len(photos) < min_photos:
+    if len(upload.photos) < min_photos:
         raise BadUploadError(
-            f"No photo was sent. Put it in the multipart field `{PHOTO_FIELD}`, or send it as the body."
+            f"The {form} body holds no photo. Send it in the multipart field `{PHOTO_FIELD}`, "
+            f'as the body itself, or in JSON as {{"{BASE64_FIELD}": "..."}}.'
         )
-    if len(photos) > max_photos:
-        raise BadUploadError(f"{len(photos)} photos were sent; this call takes {max_photos}.")
-    if unknown := sorted(others.keys() - set(fields)):
-        raise BadOptionError(f"The multipart field {unknown[0][:80]!r} is unknown. Options go in the query string.")
-    return Upload(photos, {name: _joined(parts) for name, parts in others.items()})
+    if len(upload.photos) > max_photos:
+        raise BadUploadError(f"{len(upload.photos)} photos were sent; this call takes {max_photos}.")
+    if unknown := sorted(upload.fields.keys() - set(fields)):
+        raise BadOptionError(f"The {form} field {unknown[0][:80]!r} is unknown. Options go in the query string.")
+    return upload
+
+
+def _is_json(media_type: bytes, content: bytes) -> bool:
+    if format_of(content) or not content:
+        return False
+    if media_type.startswith(b"multipart/") or content.startswith(b"--"):
+        raise BadUploadError(
+            "The body is multipart, but its Content-Type gives no boundary. Let your HTTP library set that header."
+        )
+    return media_type.endswith(b"json") or JSON_START.match(content) is not None
+
+
+def _from_json(raw: io.BytesIO) -> Upload:
+    with raw:  # closing it frees the text before the photo takes room
+        members = {name: value for name, value in read_json(raw.getvalue()).items() if value is not None}
+    photos = [UploadedPhoto("", from_base64(members.pop(BASE64_FIELD)))] if BASE64_FIELD in members else []
+    return Upload(photos, {name: to_json(value) for name, value in members.items()})
+
+
+def _from_parts(parts: list[Part]) -> Upload:
+    photos, others = [], defaultdict(list)
+    for part in parts:
+        if part.name == PHOTO_FIELD:
+            photos.append(UploadedPhoto(part.filename, part.content.getvalue()))
+        else:
+            others[part.name].append(part.content.getvalue())
+    return Upload(photos, {name: _joined(contents) for name, contents in others.items()})
 
 
 def _joined(parts: list[bytes]) -> bytes:
@@ -113,9 +93,16 @@ def _joined(parts: list[bytes]) -> bytes:
 
 
 def describe_body(fields: Mapping[str, Any] | None = None) -> dict[str, Any]:
-    """The ``openapi_extra`` of a route that takes a photo, with the JSON schemas of further multipart fields."""
-    form = {"type": "object", "required": [PHOTO_FIELD], "properties": {PHOTO_FIELD: PHOTO_SCHEMA, **(fields or {})}}
-    content = {"multipart/form-data": {"schema": form}, "application/octet-stream": {"schema": PHOTO_SCHEMA}}
+    """The ``openapi_extra`` of a route that takes a photo, with the JSON schemas of further fields."""
+
+    def holding(name: str, photo: dict[str, str]) -> dict[str, Any]:
+        return {"schema": {"type": "object", "required": [name], "properties": {name: photo, **(fields or {})}}}
+
+    content = {
+        "multipart/form-data": holding(PHOTO_FIELD, PHOTO_SCHEMA),
+        "application/octet-stream": {"schema": PHOTO_SCHEMA},
+        "application/json": holding(BASE64_FIELD, BASE64_SCHEMA),
+    }
     return {"requestBody": {"required": True, "content": content}}
 
 

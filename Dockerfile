@@ -1,4 +1,12 @@
 FROM python:3.11-slim-bookworm AS build
+# hadolint ignore=DL3008
+RUN apt-get update \
+ && apt-get install --yes --no-install-recommends fonts-noto-core fonts-noto-cjk fonts-noto-color-emoji \
+ && rm -r /var/lib/apt/lists \
+ && mkdir /fonts \
+ && cp /usr/share/fonts/*/noto/NotoSans*-Regular.* /usr/share/fonts/*/noto/NotoSans*-Bold.ttf /fonts \
+ && cp /usr/share/fonts/*/noto/NotoSans-Italic.ttf /usr/share/fonts/*/noto/NotoColorEmoji.ttf /fonts \
+ && cp /usr/share/doc/fonts-noto-core/copyright /fonts
 WORKDIR /src
 COPY requirements/serve.txt requirements/
 RUN python3 -m venv /opt/wallscan \
@@ -12,6 +20,7 @@ RUN /opt/wallscan/bin/pip install --no-cache-dir --no-deps . \
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/wallscan /opt/wallscan
+COPY --from=build /fonts /usr/share/fonts/noto
 ENV PATH=/opt/wallscan/bin:$PATH
 USER 10001:10001
 EXPOSE 8000

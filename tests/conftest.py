@@ -7,6 +7,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import typst
 from hypothesis import settings
 
 from tests import stand_ins
@@ -39,6 +40,12 @@ def program():
 def extra():
     """``extra("torch")`` imports a package that only an extra installs."""
     return lambda name: importlib.import_module(name) if importlib.util.find_spec(name) else lacking(f"{name}")
+
+
+@pytest.fixture(scope="session")
+def noto():
+    if not {"Noto Sans", "Noto Sans CJK SC"} <= set(typst.Fonts().families()):
+        lacking("the Noto fonts")
 
 
 @pytest.fixture(autouse=True)

@@ -84,9 +84,10 @@ def test_a_long_survey_is_counted_whole_and_names_every_photo_that_was_left_out(
 
 
 @pytest.mark.parametrize("word", ["Стена", "擁壁", "옹벽", "جدار", "קיר", "दीवार", "দেয়াল", "กำแพง", "ግድግዳ", "கசவர"])
-def test_any_script_is_drawn_with_glyphs_of_its_own(word):
+def test_any_script_is_drawn_with_glyphs_of_its_own(word, noto):
     def title_ink(title):
         return np.array(pypdfium2.PdfDocument(report_of("pdf", [], title))[0].render().to_pil().convert("L"))[:90] < 128
 
+    assert "U+" not in text_of(report_of("pdf", [], word))
     # Letters that a font lacks all look alike, so the word would look the same backwards.
     assert title_ink(word).any() and (title_ink(word) != title_ink(word[::-1])).any()

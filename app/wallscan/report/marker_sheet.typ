@@ -2,7 +2,8 @@
 #let sheet = json("content.json")
 #set document(title: "wallscan marker card")
 #set page(paper: sheet.paper, margin: 0mm)
-#set text(font: "Noto Sans", size: 8.5pt)
+#import "style.typ": families
+#set text(font: families, size: 8.5pt)
 
 #let at(x, y, body) = place(center + horizon, dx: x * 1mm, dy: y * 1mm, body)
 

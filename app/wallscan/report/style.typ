@@ -1,4 +1,6 @@
 // What every report shares: the page, the type and the tables.
+// The first that is installed. The last comes with Typst, which takes any other script from any font that has it.
+#let families = ("Noto Sans", "Arial", "Liberation Sans", "DejaVu Sans", "Libertinus Serif")
 #let muted = rgb("#566070")
 #let shade = rgb("#f1f3f6")
 #let rule = 0.5pt + rgb("#cfd4dc")
@@ -13,7 +15,7 @@
 
 #let document-style(title: "", footer: [], body) = {
   set document(title: title)
-  set text(font: ("Noto Sans", "Noto Sans CJK SC"), size: 9pt, fill: rgb("#14181f"))
+  set text(font: families, size: 9pt, fill: rgb("#14181f"))
   set page(
     paper: "a4",
     margin: (x: 18mm, top: 16mm, bottom: 20mm),
@@ -28,6 +30,7 @@
   show heading.where(level: 1): set text(13pt)
   show heading.where(level: 2): set text(10pt)
   show heading: set block(above: 1.5em, below: 0.8em)
+  if sys.inputs.notice != "" { block(width: 100%, fill: shade, inset: 6pt, strong(sys.inputs.notice)) }
   body
 }
 

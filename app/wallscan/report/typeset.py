@@ -4,19 +4,24 @@ import base64
 import json
 from collections.abc import Mapping
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 import typst
 
-FONT_PACKAGES = ("manimgx_fonts", "manimgx_fonts_cjk")  # Noto Sans, for the scripts in living use
+FOLDER = Path(__file__).parent
+LAST_LATIN = "\xff"  # Typst's own fonts have every character up to here
+UNASSIGNED = "\u0378"
+NO_FONT = (
+    "No installed font has some of this document's characters, so their code points stand for them, as in {}. "
+    "Install the Noto fonts, and make the document again."
+)
 
 
 @cache
 def _fonts() -> typst.Fonts:
-    """The machine's own fonts are left out, so that a document is the same wherever it is made."""
-    return typst.Fonts(include_system_fonts=False, font_paths=[str(files(package)) for package in FONT_PACKAGES])
+    """The machine's, and the few that Typst holds."""
+    return typst.Fonts()
 
 
 def svg_picture(jpeg: bytes, width: int, height: int) -> bytes:
@@ -28,10 +33,27 @@ def svg_picture(jpeg: bytes, width: int, height: int) -> bytes:
 
 def typeset(template: str, content: Mapping[str, Any], pictures: Mapping[str, bytes] | None = None) -> bytes:
     """``content`` reaches the template as JSON, so users' text is never read as markup."""
+    text = json.dumps(content, ensure_ascii=False)
+    spelt = {ord(character): f"[U+{ord(character):04X}]" for character in _without_glyph(text)}
+    notice = NO_FONT.format(min(spelt.values())) if spelt else ""
+    pdf: bytes = _compile(template, text.translate(spelt), pictures or {}, sys_inputs={"notice": notice})
+    return pdf
+
+
+def _without_glyph(text: str) -> list[str]:
+    """Typst draws the same empty box for each, and says nothing. So set each on a page, and compare with that box."""
+    characters = [each for each in set(text) if each > LAST_LATIN and not each.isspace()]
+    if not characters:
+        return []
+    box, *pages = _compile("glyphs", json.dumps([UNASSIGNED, *characters], ensure_ascii=False), {}, format="svg")
+    return [character for character, page in zip(characters, pages, strict=True) if page == box]
+
+
+def _compile(template: str, content: str, pictures: Mapping[str, bytes], **options: Any) -> Any:
     sources = {
-        "main.typ": (Path(__file__).parent / f"{template}.typ").read_bytes(),
-        **{path.name: path.read_bytes() for path in Path(__file__).parent.glob("*.typ")},  # for its imports
-        "content.json": json.dumps(content, ensure_ascii=False).encode(errors="replace"),
-        **(pictures or {}),
+        "main.typ": (FOLDER / f"{template}.typ").read_bytes(),
+        **{path.name: path.read_bytes() for path in FOLDER.glob("*.typ")},  # for its imports
+        "content.json": content.encode(errors="replace"),
+        **pictures,
     }
-    return typst.compile(sources, font_paths=_fonts())  # type: ignore[call-overload, no-any-return]
+    return typst.compile(sources, font_paths=_fonts(), **options)  # type: ignore[call-overload]

@@ -20,7 +20,8 @@ def modules_after(code):
 
 def test_the_public_names_are_these():
     names = (
-        "AsyncClient Classification Client Inspection Inspector Options Review ServiceError WallscanError apply_review"
+        "AsyncClient Classification Client Comparison Inspection Inspector Options "
+        "Review ServiceError WallscanError apply_review"
     )
     assert [getattr(wallscan, name).__name__ for name in wallscan.__all__] == names.split()
 

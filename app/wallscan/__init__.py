@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from wallscan.inspector import Inspector
     from wallscan.review import apply_review
     from wallscan.schema.answer import Classification, Inspection
+    from wallscan.schema.comparison import Comparison
     from wallscan.schema.options import Options
     from wallscan.schema.review import Review
 
@@ -16,6 +17,7 @@ __all__ = [
     "AsyncClient",
     "Classification",
     "Client",
+    "Comparison",
     "Inspection",
     "Inspector",
     "Options",
@@ -30,6 +32,7 @@ _MODULES = {
     "AsyncClient": "client",
     "Classification": "schema.answer",
     "Client": "client",
+    "Comparison": "schema.comparison",
     "Inspection": "schema.answer",
     "Inspector": "inspector",
     "Options": "schema.options",

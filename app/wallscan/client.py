@@ -14,6 +14,7 @@ from wallscan.errors import WallscanError
 from wallscan.schema.answer import Classification, Inspection
 from wallscan.schema.areas import AREAS_FIELD, Areas, areas_json
 from wallscan.schema.catalogue import Catalogue
+from wallscan.schema.comparison import AFTER_FIELD, BEFORE_FIELD, Comparison
 from wallscan.schema.options import SCALE_OPTIONS, Options, checked_options, checked_task
 from wallscan.schema.problem import Problem
 from wallscan.schema.review import ANSWER_FIELD, REVIEW_FIELD, Review
@@ -69,6 +70,9 @@ class Client:
     ) -> Inspection:
         return self._call(Inspection, _review(self._http, automatic, review, options, photo))
 
+    def compare(self, before: PhotoFile, after: PhotoFile, options: Options = NO_OPTIONS) -> Comparison:
+        return self._call(Comparison, _compare(self._http, before, after, options))
+
     def models(self) -> Catalogue:
         return self._call(Catalogue, self._http.build_request("GET", "v1/models"))
 
@@ -117,6 +121,9 @@ class AsyncClient:
         photo: PhotoFile | None = None,
     ) -> Inspection:
         return await self._call(Inspection, _review(self._http, automatic, review, options, photo))
+
+    async def compare(self, before: PhotoFile, after: PhotoFile, options: Options = NO_OPTIONS) -> Comparison:
+        return await self._call(Comparison, _compare(self._http, before, after, options))
 
     async def models(self) -> Catalogue:
         return await self._call(Catalogue, self._http.build_request("GET", "v1/models"))
@@ -174,6 +181,14 @@ def _review(
     files |= {} if review is None else {REVIEW_FIELD: review.model_dump_json().encode()}
     files |= {} if photo is None else {"file": _content(photo)}
     return http.build_request("POST", "v1/review", params=query, files=files)
+
+
+def _compare(
+    http: httpx.Client | httpx.AsyncClient, before: PhotoFile, after: PhotoFile, options: Options
+) -> httpx.Request:
+    query = checked_options(options).model_dump(mode="json", exclude_defaults=True)
+    files = {BEFORE_FIELD: _content(before), AFTER_FIELD: _content(after)}
+    return http.build_request("POST", "v1/compare", params=query, files=files)
 
 
 def _content(photo: PhotoFile) -> bytes:

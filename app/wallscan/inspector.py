@@ -4,6 +4,7 @@ import base64
 from collections.abc import Mapping
 from importlib.metadata import version
 
+from wallscan.compare import Visit, compare_visits
 from wallscan.detectors.marked import marked_detector
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.measure.blanking import blank_evidence
@@ -18,6 +19,7 @@ from wallscan.registry import Model, Registry
 from wallscan.report.overlay import overlay_jpeg
 from wallscan.schema.answer import Answer, Classification, Gps, Inspection, ModelRef, Origin, PhotoInfo, Status
 from wallscan.schema.areas import Areas
+from wallscan.schema.comparison import Comparison
 from wallscan.schema.options import Options, RatingScales, checked_options, checked_task
 from wallscan.vocabulary import Defect, Label, Task
 
@@ -58,6 +60,15 @@ class Inspector:
         answer, (evidence,) = examine(open_photo(photo), finders, options, training_areas is not None)
         label = Label.UNDETERMINED if answer.status is Status.UNDETERMINED else evidence.label(task)
         return Classification(**dict(answer), label=label, probabilities=evidence.probabilities(task))
+
+    def compare(self, before: PhotoSource, after: PhotoSource, options: Options = NO_OPTIONS) -> Comparison:
+        """Inspect two photos of one wall, and say what has changed. The scale options apply to ``before``."""
+        options, first, second = checked_options(options), open_photo(before), open_photo(after)
+        return compare_visits(self.visit(first, options), self.visit(second, options.unscaled()))
+
+    def visit(self, photo: Photo, options: Options) -> Visit:
+        """One photo's part of a comparison."""
+        return Visit.of(photo.rgb, self.inspect(photo, options))
 
     def _model(self, task: Task, wanted: str | None, training_areas: Areas | None) -> Model:
         model = self.registry.choose(task, wanted)

@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from wallscan.api import downloads, models, operations, page, photos, reports, reviews
+from wallscan.api import comparisons, downloads, models, operations, page, photos, reports, reviews
 from wallscan.api.access import REQUEST_ID, AccessLog
 from wallscan.api.keys import require_key
 from wallscan.api.openapi import publish_models
@@ -38,7 +38,7 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.service = service
-    for router in (photos.router, reviews.router, reports.router, downloads.router, models.router):
+    for router in (photos.router, comparisons.router, reviews.router, reports.router, downloads.router, models.router):
         app.include_router(router, dependencies=[Depends(require_key)])
     app.include_router(operations.router)
     app.include_router(page.router)

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wallscan.cli import evaluate, inspect, marker, models, report, reproduce, serve, survey, train
+from wallscan.cli import compare, evaluate, inspect, marker, models, report, reproduce, serve, survey, train
 from wallscan.errors import WallscanError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app.add_typer(serve.app)
 app.add_typer(inspect.app)
 app.add_typer(survey.app)
 app.add_typer(report.app)
+app.add_typer(compare.app)
 app.add_typer(marker.app)
 app.add_typer(train.app)
 app.add_typer(evaluate.app)

@@ -64,8 +64,8 @@ class PdfReport(Report):
         content = {
             **page.model_dump(),
             "title": page.title or DEFAULT_TITLE,
-            "date": _day(page.date or datetime.date.today()),
-            "taken": " to ".join(map(_day, sorted({min(days), max(days)}))) if days else "",
+            "date": wording.day(page.date or datetime.date.today()),
+            "taken": " to ".join(map(wording.day, sorted({min(days), max(days)}))) if days else "",
             "software": f"wallscan {version('wallscan')}",
             "defects": {
                 defect: {"title": defect.traits.title, "colour": defect.traits.colour}
@@ -83,10 +83,6 @@ class PdfReport(Report):
 
 def _is_shown(photo: _Photo) -> bool:
     return "picture" in photo.content
-
-
-def _day(day: datetime.date) -> str:
-    return f"{day.day} {day:%B %Y}"
 
 
 def _statuses(photos: Iterable[_Photo]) -> dict[str, int]:

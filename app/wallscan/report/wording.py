@@ -1,5 +1,6 @@
 """Findings in words and numbers, the same on every picture and page."""
 
+import datetime
 from typing import Literal
 
 from wallscan.schema.answer import Answer, DefectAnswer, Origin, Region, ScaleSource, Status
@@ -60,6 +61,10 @@ def count_of(defect: Defect, count: int) -> str:
 
 def origin(region: Region) -> str:
     return ORIGINS.get(region.origin, region.origin)
+
+
+def day(date: datetime.date) -> str:
+    return f"{date.day} {date:%B %Y}"
 
 
 def length(mm: float | None, px: float | None = None) -> str:

@@ -47,6 +47,10 @@ class Options(RatingScales, frozen=True, extra="forbid"):
         x1, y1, x2, y2 = map(float, self.scale_points.split(","))
         return (x1, y1), (x2, y2)
 
+    def unscaled(self) -> Self:
+        """The same for another photo, to which this one's scale does not apply."""
+        return self.model_copy(update=dict.fromkeys(SCALE_OPTIONS))
+
     @model_validator(mode="after")
     def _check_scale_points(self) -> Self:
         if (self.scale_points is None) != (self.scale_distance_mm is None):

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from importlib.metadata import version
 
 from wallscan.compare import Visit, compare_visits
-from wallscan.detectors.marked import marked_detector
+from wallscan.detectors.marked.detector import marked_detector
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.measure.blanking import blank_evidence
 from wallscan.measure.findings import describe_defect

@@ -2,20 +2,18 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
 
+from wallscan.detectors.methods import method_of, methods_by_model
 from wallscan.errors import BadModelError, BadOptionError, UnknownModelError
 from wallscan.evidence import Detector
-from wallscan.schema.manifest import Manifest, read_model
+from wallscan.schema.manifest import Manifest, read_model, version_key
 from wallscan.vocabulary import Task
 
 # A link to the repository's `models` in a checkout; the folder itself in the wheel.
 SHIPPED_MODELS = Path(__file__).parent / "models"
-# Best on real photos first; a task's default is the first of these that serves it.
-PREFERENCE = ("wallnet", "steerable-lssvm", "gabor-ensemble", "rgb-svm")
 
 
 @dataclass(frozen=True)
@@ -25,9 +23,7 @@ class Model:
 
 
 def build_detector(manifest: Manifest, files: Mapping[str, bytes], threads: int) -> Detector:
-    """Each module of ``wallscan.detectors`` that a manifest can name has such a ``load``."""
-    detector: Detector = import_module(f"wallscan.detectors.{manifest.extractor}").load(manifest, files, threads)
-    return detector
+    return method_of(manifest).load(manifest, files, threads)
 
 
 def load_model(folder: Path, threads: int = 1) -> Model:
@@ -51,11 +47,15 @@ def model_folders(roots: Iterable[Path]) -> list[Path]:
     return folders
 
 
+def newest_shipped(name: str) -> Path:
+    return max((SHIPPED_MODELS / name).glob("[!.]*"), key=lambda folder: version_key(folder.name))
+
+
 class Registry:
     """The loaded models. ``defaults`` overrides a task's model with ``name`` or ``name:version``."""
 
     def __init__(self, models: Iterable[Model], defaults: Mapping[Task, str] | None = None) -> None:
-        self.models = sorted(models, key=lambda model: (model.manifest.name, model.manifest.version_key))
+        self.models = sorted(models, key=lambda model: (model.manifest.name, version_key(model.manifest.version)))
         names = [f"{model.manifest.name}:{model.manifest.version}" for model in self.models]
         if twice := {name for name in names if names.count(name) > 1}:
             raise BadModelError(f"Two folders hold {', '.join(sorted(twice))}. Remove or rename one.")
@@ -92,4 +92,4 @@ class Registry:
 
     def _best(self, task: Task) -> str | None:
         names = [model.manifest.name for model in self.models if task in model.manifest.tasks]
-        return next((name for name in (*PREFERENCE, *names) if name in names), None)
+        return next((name for name in (*methods_by_model(), *names) if name in names), None)

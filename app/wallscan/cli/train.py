@@ -10,7 +10,7 @@ app = typer.Typer()
 Data = Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of labelled photos.")]
 Labels = Annotated[
     list[str] | None,
-    typer.Option(metavar="NAME=MEANING", help="What one of your labels means, as in Riss=crack or rust=ignore."),
+    typer.Option(metavar="NAME=MEANING", help="What one of your labels means, as in Riss=crack or stain=ignore."),
 ]
 
 
@@ -29,6 +29,10 @@ def train(
     from_scratch: Annotated[
         bool, typer.Option("--from-scratch", help="Train wallnet anew, not from the shipped weights.")
     ] = False,
+    not_walls: Annotated[
+        Path | None,
+        typer.Option(exists=True, file_okay=False, help="Photos that show no wall, for wallnet to turn away."),
+    ] = None,
     leave_out: Annotated[list[str] | None, typer.Option(metavar="SOURCE", help="Do not use this source.")] = None,
     threads: Annotated[int | None, typer.Option(min=1, show_default="all cores")] = None,
 ) -> None:
@@ -48,6 +52,7 @@ def train(
             seed=seed,
             workspace=workspace,
             from_scratch=from_scratch,
+            not_walls=not_walls,
             leave_out=tuple(leave_out or ()),
             labels=tuple(label or ()),
             threads=threads or joblib.cpu_count(),

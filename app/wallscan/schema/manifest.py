@@ -28,7 +28,7 @@ class DataSource(BaseModel, frozen=True):
 class Manifest(BaseModel, frozen=True):
     """All that is known of one version of one model."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[1, 2] = Field(default=2, description="They differ only in a network's parameters.")
     name: PlainName
     version: Version
     tasks: list[Task]
@@ -37,7 +37,7 @@ class Manifest(BaseModel, frozen=True):
         description="Every defect that the model knows; by default those of its tasks.",
     )
     labels: list[Label]
-    extractor: Literal["steerable", "gabor", "colour", "network"]
+    extractor: PlainName = Field(description="The method.")
     parameters: dict[str, Any] = Field(description="Of the extractor and the learner.")
     thresholds: dict[str, float]
     files: dict[PlainName, str] = Field(default={}, description="SHA-256 of each weights file.")
@@ -45,9 +45,10 @@ class Manifest(BaseModel, frozen=True):
     sources: list[DataSource] = []
     validation: dict[str, float] = Field(default={}, description="Figures on photos left out of the fit.")
 
-    @property
-    def version_key(self) -> tuple[int, ...]:
-        return tuple(int(part) for part in self.version.split("."))
+
+def version_key(version: str) -> tuple[int, ...]:
+    """Sorts 1.10.0 after 1.9.0."""
+    return tuple(int(part) for part in version.split("."))
 
 
 def read_model(folder: Path) -> tuple[Manifest, dict[str, bytes]]:

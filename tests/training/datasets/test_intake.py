@@ -2,9 +2,9 @@ import pickle
 
 import numpy as np
 import pytest
+from wallscan.detectors.methods import method_to_train
 from wallscan.errors import BadDatasetError, BadOptionError
 from wallscan.training.datasets.intake import load_dataset
-from wallscan.training.fitting.methods import METHODS
 from wallscan.vocabulary import Condition, Defect, Label
 
 from tests.training.exports import MASK, class_folders, coco, labelme, photo, png, shape, wall, write
@@ -26,12 +26,12 @@ def test_a_class_folder_says_nothing_of_other_defects(tmp_path):
 def test_one_attempt_names_the_damaged_photo_the_unknown_label_and_the_rare_class(tmp_path, capsys):
     write(class_folders(tmp_path, bughole=3, intact=8, dirt=2), {"intact/cut.jpg": photo(99)[:2000]})
     with pytest.raises(BadDatasetError, match=r"'dirt' in 2 photos.*\nToo few photos with bughole: 2 to train on"):
-        load_dataset(tmp_path, method=METHODS["gabor-ensemble"])
+        load_dataset(tmp_path, method=method_to_train("gabor-ensemble"))
     assert "Left out intact/cut.jpg: The JPEG file is cut off" in capsys.readouterr().err
 
 
 def test_the_network_goes_on_when_only_one_of_its_classes_is_rare(tmp_path, capsys):
-    assert load_dataset(class_folders(tmp_path, crack=8, spall=2, intact=8), method=METHODS["wallnet"]).val
+    assert load_dataset(class_folders(tmp_path, crack=8, spall=2, intact=8), method=method_to_train("wallnet")).val
     assert "expect no gain on spall" in capsys.readouterr().err
 
 
@@ -41,7 +41,7 @@ def test_the_network_goes_on_when_only_one_of_its_classes_is_rare(tmp_path, caps
 )
 def test_a_method_needs_photos_with_and_without_its_defect(tmp_path, counts, cause):
     with pytest.raises(BadDatasetError, match=cause):
-        load_dataset(class_folders(tmp_path, **counts), method=METHODS["rgb-svm"])
+        load_dataset(class_folders(tmp_path, **counts), method=method_to_train("rgb-svm"))
 
 
 def test_labels_for_a_picture_of_other_proportions_are_not_used(tmp_path, capsys):

@@ -14,7 +14,7 @@ from scipy.special import expit, softmax
 
 from wallscan.arrays import Array, ByteImage, FloatImage, RgbImage
 from wallscan.detectors.marked.marks import Marks, lay_marks
-from wallscan.detectors.network.networks import CoarseView
+from wallscan.detectors.network.networks import Scene
 from wallscan.features.scales import resize, scaled_size
 from wallscan.schema.areas import TrainingArea
 from wallscan.vocabulary import Defect
@@ -48,15 +48,15 @@ MARGIN = 0.2
 NETWORK_WEIGHT = 0.7
 
 
-def heat_by_likeness(look: Callable[[RgbImage], CoarseView], rgb: RgbImage, areas: Sequence[TrainingArea]) -> ByteImage:
+def heat_by_likeness(scene_of: Callable[[RgbImage], Scene], rgb: RgbImage, areas: Sequence[TrainingArea]) -> ByteImage:
     side_px = np.sqrt(rgb.shape[0] * rgb.shape[1])
     grid = resize(rgb, *scaled_size(rgb, GRID_SIDE / side_px, GRID_SIDE**2))
     marks = lay_marks(areas, rgb, grid)
     points, targets = _points(marks.thinned(AREAS_PER_LABEL), grid.shape[1])
-    view, traits = look(rgb), _describe(grid)
-    belief = expit(cv2.resize(view.logits[Defect.EFFLORESCENCE], grid.shape[1::-1])).ravel()
+    scene, traits = scene_of(rgb), _describe(grid)
+    belief = expit(cv2.resize(scene.logits[Defect.EFFLORESCENCE], grid.shape[1::-1])).ravel()
     prior = PRIOR_LEVEL + traits @ np.array(PRIOR_SLOPES, np.float32) + NETWORK_WEIGHT * (belief - belief.mean())
-    token_distances = _token_distances(view.tokens, grid.shape[:2], points)
+    token_distances = _token_distances(scene.tokens, grid.shape[:2], points)
 
     surprise = targets - prior[points]
     answers, evidence = [], []

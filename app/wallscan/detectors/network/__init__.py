@@ -1,58 +1,50 @@
-"""The learned model: a coarse pass that knows what a wall is, and a fine one that traces defects."""
+"""The learned models: a scene network that knows what it sees, and a detail network that traces what is thin."""
 
 from collections.abc import Collection, Mapping
 
-from wallscan.arrays import RgbImage
-from wallscan.detectors.network.close_ups import merged
-from wallscan.detectors.network.doubt import settled
-from wallscan.detectors.network.fusion import Fusion, Verdict
-from wallscan.detectors.network.heat import evidence_of
-from wallscan.detectors.network.holes import HOLES, covered, without_shadows
-from wallscan.detectors.network.networks import CoarseView, Networks
-from wallscan.detectors.network.scan import NOTHING, SCANNED, scan
-from wallscan.detectors.network.views import OVERVIEW_SIDE_PX, overview, resized, side_px
-from wallscan.evidence import Evidence
-from wallscan.schema.manifest import Manifest
-from wallscan.vocabulary import TASK_DEFECTS, Defect
+from scipy.special import expit
 
-SCAN_FROM_SIDE_PX = 1.3 * OVERVIEW_SIDE_PX
-# Past about 25 megapixels a phone's lens resolves no more, so larger photos are scanned at that size.
-SCAN_SIDE_PX = 5000
+from wallscan.arrays import FloatImage, RgbImage
+from wallscan.detectors.network.findings import blended, heat_of
+from wallscan.detectors.network.format_1 import migrate
+from wallscan.detectors.network.networks import Networks, Scene, photo_scores
+from wallscan.detectors.network.parameters import NOT_A_WALL, Output, Parameters
+from wallscan.detectors.network.views import views_of
+from wallscan.evidence import DefectEvidence, Evidence
+from wallscan.schema.manifest import Manifest
+from wallscan.vocabulary import Condition, Defect, Geometry
 
 
 class NetworkDetector:
-    def __init__(self, networks: Networks, fusions: Mapping[Defect, Fusion]) -> None:
-        self.networks, self.fusions = networks, fusions
+    def __init__(self, manifest: Manifest, files: Mapping[str, bytes], threads: int) -> None:
+        read = migrate if manifest.format_version == 1 else Parameters.model_validate
+        self.parameters, self.thresholds = read(manifest.parameters), manifest.thresholds
+        self.networks = Networks(self.parameters, files, threads)
 
     def detect(self, rgb: RgbImage, defects: Collection[Defect]) -> Evidence:
-        rgb = resized(rgb, min(1, SCAN_SIDE_PX / side_px(rgb)))
-        view = overview(rgb)
-        look = self.networks.look(view)
-        first = {defect: self.fusions[defect].verdict(look, defect) for defect in TASK_DEFECTS}
-        holes = [first[defect] for defect in HOLES]
-        verdicts = settled({defect: first[defect] for defect in defects}, view, self._logits)
-        small = [defect for defect in SCANNED if defect in defects]
-        if small and side_px(rgb) > SCAN_FROM_SIDE_PX:
-            for defect, cells in scan(self.networks, rgb, small).items():
-                if defect is Defect.CRACK and (inside := covered(holes, cells)) is not None:
-                    cells[inside] = NOTHING  # the scan sees too little of a hole to know it
-                verdicts[defect] = merged(verdicts[defect], cells, rgb, defect, self._logits)
-        if Defect.CRACK in verdicts:
-            verdicts[Defect.CRACK] = without_shadows(verdicts[Defect.CRACK], holes)
-        return evidence_from(verdicts)
+        scene_view, detail_view = views_of(rgb, self.parameters.views)
+        scene = self.networks.scene(scene_view)
+        traced = any(defect in self.parameters.detail_outputs for defect in defects)
+        return self.evidence(scene, self.networks.detail(detail_view, scene) if traced else {}, defects)
 
-    def coarse_view(self, rgb: RgbImage) -> CoarseView:
-        return self.networks.coarse(overview(rgb))
+    def scene(self, rgb: RgbImage) -> Scene:
+        return self.networks.scene(views_of(rgb, self.parameters.views)[0])
 
-    def _logits(self, view: RgbImage) -> dict[Defect, float]:
-        look = self.networks.look(view)
-        return {defect: self.fusions[defect].logit(look, defect) for defect in TASK_DEFECTS}
+    def evidence(self, scene: Scene, detail: Mapping[Output, FloatImage], defects: Collection[Defect]) -> Evidence:
+        conditions = [output for output in self.parameters.scene_outputs if isinstance(output, Condition)]
+        return Evidence(
+            {defect: self._defect(defect, scene, detail.get(defect)) for defect in defects},
+            also_seen={condition: self._probability(condition, scene, None) for condition in conditions},
+            shows_wall=scene.not_a_wall_logit is None or expit(scene.not_a_wall_logit) < self.thresholds[NOT_A_WALL],
+        )
 
+    def _probability(self, output: Output, scene: Scene, detail: FloatImage | None) -> float:
+        rule = self.parameters.presence[output]
+        return float(expit(photo_scores(scene.scores[output], detail, rule.detail_cells) @ rule.weights + rule.bias))
 
-def evidence_from(verdicts: Mapping[Defect, Verdict]) -> Evidence:
-    return Evidence({defect: evidence_of(verdict, defect) for defect, verdict in verdicts.items()})
-
-
-def load(manifest: Manifest, files: Mapping[str, bytes], threads: int) -> NetworkDetector:
-    fusions = {defect: Fusion.model_validate(manifest.parameters["fusion"][defect]) for defect in TASK_DEFECTS}
-    return NetworkDetector(Networks(files, threads), fusions)
+    def _defect(self, defect: Defect, scene: Scene, detail: FloatImage | None) -> DefectEvidence:
+        probability, rule = self._probability(defect, scene, detail), self.parameters.outlining[defect]
+        if probability <= self.thresholds[defect]:
+            return DefectEvidence(probability)
+        logits = blended(scene.logits[defect], detail, rule)
+        return DefectEvidence(probability, heat_of(logits, rule, defect.traits.geometry is Geometry.LINE))

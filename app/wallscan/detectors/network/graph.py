@@ -10,7 +10,7 @@ import onnxruntime
 
 
 class Graph:
-    """A graph whose inputs and outputs are one image each, as ``(rows, columns, channels)``."""
+    """A graph that works on one image at a time. Its arrays come and go by name, without the batch axis."""
 
     def __init__(self, content: bytes, threads: int) -> None:
         options = onnxruntime.SessionOptions()
@@ -18,6 +18,10 @@ class Graph:
         options.enable_mem_pattern = False  # a plan is kept per input shape, and photos come in all shapes
         options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # leave the cores to other photos
         self._session = onnxruntime.InferenceSession(content, options, providers=["CPUExecutionProvider"])
+        self._inputs = [each.name for each in self._session.get_inputs()]
+        self._outputs = [each.name for each in self._session.get_outputs()]
 
-    def __call__(self, **inputs: Array) -> list[Array]:
-        return [output[0] for output in self._session.run(None, {name: x[None] for name, x in inputs.items()})]
+    def __call__(self, **offered: Array) -> dict[str, Array]:
+        """The graph takes those of the arrays that it declares."""
+        outputs = self._session.run(None, {name: offered[name][None] for name in self._inputs})
+        return {name: output[0] for name, output in zip(self._outputs, outputs, strict=True)}

@@ -1,7 +1,6 @@
-"""The three graphs of the learned model, and what they see in one view of a wall."""
+"""One pass of the scene network and one of the detail network."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import cv2
@@ -9,55 +8,50 @@ import numpy as np
 
 from wallscan.arrays import Array, FloatImage, RgbImage
 from wallscan.detectors.network.graph import Graph
-from wallscan.detectors.network.views import CONTEXT_STRIDE_PX, encoder_input, resized
-from wallscan.vocabulary import TASK_DEFECTS, Defect
-
-ENCODER_FILE, HEAD_FILE, FINE_FILE = "encoder.onnx", "head.onnx", "fine.onnx"
-CONTEXT_CHANNELS = 48
-
-Logits = dict[Defect, FloatImage]
+from wallscan.detectors.network.parameters import NOT_A_WALL, Output, Parameters
 
 
 @dataclass(frozen=True)
-class CoarseView:
-    """What the encoder and its head make of a whole view. Each grid spans the view."""
+class Scene:
+    """What the scene network makes of a photo. Each grid spans the photo."""
 
-    tokens: FloatImage  # (rows, columns, 1152)
-    context: FloatImage  # (rows, columns, 48), for the fine network
-    logits: Logits  # (2 rows, 2 columns)
-    photo_logits: dict[Defect, Array]  # two opinions on whether the defect is anywhere in the view
-
-
-@dataclass(frozen=True)
-class Look:
-    coarse: CoarseView
-    fine: Logits
+    tokens: FloatImage
+    context: FloatImage
+    logits: dict[Output, FloatImage]
+    scores: dict[Output, Array]  # several logits that the output is anywhere in the photo
+    not_a_wall_logit: float | None  # from a model that was shown such photos
 
 
 class Networks:
-    def __init__(self, files: Mapping[str, bytes], threads: int) -> None:
-        self._encoder, self._head, self._fine = (Graph(files[n], threads) for n in (ENCODER_FILE, HEAD_FILE, FINE_FILE))
-        # A scan's windows are too small to split, so they run side by side on a thread each.
-        self._blind, self.workers = Graph(files[FINE_FILE], 1), ThreadPoolExecutor(threads, "scan")
+    def __init__(self, parameters: Parameters, files: Mapping[str, bytes], threads: int) -> None:
+        self._parameters, names = parameters, parameters.graphs
+        self._encoder, self._decoder, self._detail = (
+            Graph(files[name], threads) for name in (names.encoder, names.decoder, names.detail)
+        )
 
-    def look(self, view: RgbImage, tokens: FloatImage | None = None) -> Look:
-        """Run both passes on a view no larger than an overview."""
-        coarse = self.coarse(view, tokens)
-        return Look(coarse, self.trace(resized(view, 1, CONTEXT_STRIDE_PX), coarse.context))
-
-    def coarse(self, view: RgbImage, tokens: FloatImage | None = None) -> CoarseView:
+    def scene(self, view: RgbImage, tokens: FloatImage | None = None) -> Scene:
+        """Training passes the ``tokens`` that it has stored."""
         if tokens is None:
-            (tokens,) = self._encoder(rgb=encoder_input(view))
-        masks, photo, context = self._head(tokens=tokens)
-        return CoarseView(tokens, context, _by_defect(masks), dict(zip(TASK_DEFECTS, photo.T, strict=True)))
+            tokens = self._encoder(rgb=view)["tokens"]
+        decoded, outputs = self._decoder(tokens=tokens, rgb=view), self._parameters.scene_outputs
+        return Scene(
+            tokens,
+            decoded["context"],
+            dict(zip(outputs, cv2.split(decoded["masks"]), strict=True)),
+            dict(zip(outputs, decoded["photo"].T, strict=True)),
+            decoded[NOT_A_WALL].item() if NOT_A_WALL in decoded else None,
+        )
 
-    def trace(self, rgb: RgbImage, context: FloatImage | None = None) -> Logits:
-        """The fine network's logits, at half the size of ``rgb``, whose sides are multiples of 16."""
-        rows, columns = (side // CONTEXT_STRIDE_PX for side in rgb.shape[:2])
-        if context is None:
-            return _by_defect(self._blind(rgb=rgb, context=np.zeros((rows, columns, CONTEXT_CHANNELS), np.float32))[0])
-        return _by_defect(self._fine(rgb=rgb, context=cv2.resize(context, (columns, rows)))[0])
+    def detail(self, view: RgbImage, scene: Scene) -> dict[Output, FloatImage]:
+        size = [side // self._parameters.views.context_stride_px for side in view.shape[1::-1]]
+        logits = self._detail(rgb=view, context=cv2.resize(scene.context, size))["logits"]
+        return dict(zip(self._parameters.detail_outputs, cv2.split(logits), strict=True))
 
 
-def _by_defect(channels: FloatImage) -> Logits:
-    return dict(zip(TASK_DEFECTS, cv2.split(channels), strict=True))
+def photo_scores(scene_scores: Array, detail_logits: FloatImage | None, counts: tuple[int, ...]) -> Array:
+    """The scene network's scores, then for each count the mean of so many of the strongest detail cells."""
+    if detail_logits is None or not counts:
+        return scene_scores
+    most = min(max(counts), detail_logits.size)
+    strongest = np.sort(np.partition(detail_logits, -most, axis=None)[-most:])
+    return np.append(scene_scores, [strongest[-count:].mean() for count in counts])

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scipy.cluster.hierarchy import DisjointSet
 
+from wallscan.detectors.methods import Method
 from wallscan.errors import BadDatasetError, BadOptionError, WallscanError
 from wallscan.photo import decode_photo
 from wallscan.survey.store import is_survey
@@ -25,7 +26,6 @@ from wallscan.training.datasets.readers.index import INDEX_FILE, read_index
 from wallscan.training.datasets.readers.shapes import Box
 from wallscan.training.datasets.readers.survey import read_survey
 from wallscan.training.datasets.split import split_samples
-from wallscan.training.fitting.methods import Method
 from wallscan.training.progress import listed, progress, say
 from wallscan.vocabulary import Defect, Label, Task
 

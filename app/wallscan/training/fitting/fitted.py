@@ -1,9 +1,11 @@
 """What every trainer takes and returns."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from wallscan.schema.manifest import Manifest
+from wallscan.training.datasets.dataset import Sample
 
 
 @dataclass(frozen=True)
@@ -17,6 +19,7 @@ class Job:
     seed: int = 0
     threads: int = 1
     from_scratch: bool = False  # the network only: do not start from the shipped weights
+    not_walls: Sequence[Sample] = ()  # the network only: photos that show no wall
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from wallscan.errors import BadOptionError
 from wallscan.registry import SHIPPED_MODELS
-from wallscan.schema.manifest import PlainName, Version
+from wallscan.schema.manifest import PlainName, Version, version_key
 
 
 def choose_name(root: Path, method: str, name: str | None) -> str:
@@ -26,7 +26,7 @@ def choose_version(root: Path, name: str, version: str | None) -> str:
     """By default the next minor version."""
     taken = [path.name for path in (root / name).glob("*") if _is_valid(Version, path.name)]
     if version is None:
-        major, minor, _ = max((tuple(map(int, each.split("."))) for each in taken), default=(1, -1, 0))
+        major, minor, _ = max(map(version_key, taken), default=(1, -1, 0))
         return f"{major}.{minor + 1}.0"
     if not _is_valid(Version, version):
         raise BadOptionError(f"{version!r} is not a version. Give three numbers, as in 1.0.0.")

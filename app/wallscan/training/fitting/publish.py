@@ -40,7 +40,8 @@ def model_card(manifest: Manifest, summary: str) -> str:
     ]
     if any(cell.endswith("*") for source in sources for cell in source):
         parts.append(r"\* Taken second-hand, not read at the source.")
-    parts += ["## Command", f"```sh\n{manifest.training_command}\n```"]
+    if manifest.training_command:
+        parts += ["## Command", f"```sh\n{manifest.training_command}\n```"]
     return "\n\n".join(parts) + "\n"
 
 

@@ -1,33 +1,50 @@
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pytest
 from wallscan.registry import build_detector
 from wallscan.training.datasets.dataset import Dataset, Sample, Truth
 from wallscan.training.fitting.fitted import Job
-from wallscan.vocabulary import TASK_DEFECTS, Defect
+from wallscan.vocabulary import Defect
 
-from tests.walls import damaged_wall, encode
+from tests.walls import Wall, encode, meander
 
 
-def sample_of(folder, seed, size=(240, 200)):
-    wall, path = damaged_wall(*size, seed), folder / f"{seed}.png"
-    path.write_bytes(encode(wall.rgb()))
+@pytest.fixture(autouse=True)
+def _torch(extra, monkeypatch):
+    torch = extra("torch")
+    torch.set_num_threads(1)  # more only spin on a busy machine
+    monkeypatch.setattr(torch, "set_num_threads", lambda _: None)
+
+
+def sample_of(folder, seed):
+    wall, path = Wall(240, 200, seed), folder / f"{seed}.png"
+    path.write_bytes(encode(wall.crack(meander((30, 170), 35, 200, wall.rng)).rgb()))
     truths = {Defect.CRACK: Truth.of(wall.masks[Defect.CRACK] > 0)}
-    return Sample(path, "own", str(seed), {Defect.CRACK: True}, None, frozenset([Defect.CRACK]), truths.copy)
+    return Sample(path, "own", str(seed), {Defect.CRACK: True}, None, frozenset(truths), truths.copy)
 
 
-def test_fine_tuning_gives_a_model_that_serves_and_the_same_one_after_a_kill(extra, tmp_path, monkeypatch):
-    extra("torch")
-    from wallscan.training.fitting.network import descent, fine, fit
+@pytest.fixture
+def dataset(tmp_path):
+    return Dataset([sample_of(tmp_path, seed) for seed in range(2)], [sample_of(tmp_path, 2)])
 
-    monkeypatch.setattr(fit, "FINE_TUNING", [replace(each, steps=20) for each in fit.FINE_TUNING])
-    monkeypatch.setattr(descent, "CHECKPOINT_STEPS", 2)
-    dataset = Dataset([sample_of(tmp_path, seed) for seed in range(3)], [sample_of(tmp_path, 3)])
+
+def evidence_of(fitted, rgb):
+    return build_detector(fitted.manifest, fitted.files, 1).detect(rgb, list(Defect))
+
+
+def test_fine_tuning_gives_a_model_that_serves_and_the_same_one_after_a_kill(dataset, tmp_path, monkeypatch):
+    from wallscan.training.fitting.network import fit, loop, tuning
+
+    for name in ("MAP_TUNING", "HEAD_TUNING"):
+        monkeypatch.setattr(fit, name, replace(getattr(fit, name), steps=25, batch_size=2))  # a fifth, for two photos
+    monkeypatch.setattr(fit, "USUAL_VIEWS", 20)
+    monkeypatch.setattr(loop, "CHECKPOINT_STEPS", 2)
     first, second = (Job("wallnet", "own", "1.0.0", tmp_path / name) for name in ("first", "second"))
     whole = fit.fit(dataset, first)
 
-    losses, loss = [], fine.mask_loss
+    losses, loss = [], tuning.map_loss
 
     def dying(*tensors):
         losses.append(1)
@@ -35,35 +52,60 @@ def test_fine_tuning_gives_a_model_that_serves_and_the_same_one_after_a_kill(ext
             raise KeyboardInterrupt
         return loss(*tensors)
 
-    monkeypatch.setattr(fine, "mask_loss", dying)
+    monkeypatch.setattr(tuning, "map_loss", dying)
     with pytest.raises(KeyboardInterrupt):
         fit.fit(dataset, second)
-    assert fit.fit(dataset, second).files["fine.onnx"] == whole.files["fine.onnx"]
+    assert fit.fit(dataset, second).files["detail.onnx"] == whole.files["detail.onnx"]
     assert len(losses) == 4 + 3  # of five steps, the second run repeats only those after the checkpoint
 
-    evidence = build_detector(whole.manifest, whole.files, 1).detect(dataset.val[0].rgb(), TASK_DEFECTS)
-    assert evidence.defects[Defect.CRACK].present
+    found = [defect for defect, seen in evidence_of(whole, dataset.val[0].rgb()).defects.items() if seen.present]
+    assert found == [Defect.CRACK]
     assert {"own", "dacl10k"} <= {source.name for source in whole.manifest.sources}
 
 
-def test_a_large_photo_teaches_at_both_scales(tmp_path):
-    from wallscan.training.fitting.network.examples import State, close_ups_of, example_of, state_of
+@pytest.mark.parametrize(("method", "threads"), [("wallnet", 2), ("wallnet-lite", 1)])
+@pytest.mark.filterwarnings("ignore:This DataLoader will create")
+def test_a_teacher_and_a_student_train_from_scratch(dataset, tmp_path, monkeypatch, method, threads):
+    from wallscan.training.fitting.network import distillation, fit, loop
+    from wallscan.training.fitting.network.layers.dino import Dino
+    from wallscan.training.fitting.network.layers.mobilenet import MobileNet
 
-    sample = sample_of(tmp_path, 0, (2000, 1500))
-    whole, (on_crack, _) = example_of(sample), close_ups_of(sample, np.random.default_rng(0))
-    assert whole.rgb.shape[1] < 1200
-    for example in (whole, on_crack):
-        marked = state_of(example.states, Defect.CRACK) == State.DEFECT
-        assert example.rgb[marked].mean() < example.rgb[~marked].mean() - 20
-        assert (state_of(example.states, Defect.SPALL) == State.UNLABELLED).all()
+    def tiny_teacher():
+        return Dino(64, (1,)).adapt(rank=2, first_block=1)
+
+    monkeypatch.setattr(distillation, "TEACHER", replace(distillation.TEACHER, encoder=tiny_teacher, decoder_width=16))
+    tiny = replace(fit.STUDENTS["wallnet"], encoder=partial(Dino, 64, (0, 1), 0.1), token_channels=128)
+    monkeypatch.setitem(fit.STUDENTS, "wallnet", tiny)
+    for encoder in (Dino, MobileNet):  # random weights, so that nothing is downloaded
+        monkeypatch.setattr(encoder, "load_published", lambda *_: None)
+    monkeypatch.setattr(distillation, "published_weights", lambda _: {})
+    monkeypatch.setattr(distillation, "SIDES_PX", (224,))
+    for module, name in ((distillation, "TEACHER_SCHEDULE"), (distillation, "STUDENT_SCHEDULE"), (fit, "NEW_HEAD")):
+        monkeypatch.setattr(module, name, loop.Schedule(6, 2, 3e-3))
+    monkeypatch.setattr(fit, "NEW_HEAD_VIEWS", 50)
+    losses, loss = [], distillation.map_loss
+    monkeypatch.setattr(distillation, "map_loss", lambda *tensors: losses.append(tensors) or loss(*tensors))
+    stripes = np.tile(np.uint8([[(0, 90, 255)] * 20 + [(0, 200, 0)] * 20]), (240, 6, 1))
+    (tmp_path / "stripes.png").write_bytes(encode(stripes))
+    others = [Sample(tmp_path / "stripes.png", "others", "", {})]
+
+    fitted = fit.fit(dataset, Job(method, "own", "1.0.0", tmp_path, 0, threads, from_scratch=True, not_walls=others))
+
+    assert [teacher is not None for *_, teacher in losses] == [False] * 6 + [True] * 6
+    assert {source.name for source in fitted.manifest.sources} == {"own", "others"}
+    detector = build_detector(fitted.manifest, fitted.files, 1)
+    assert list(detector.detect(stripes, list(Defect)).defects) == list(Defect)
+    assert detector.scene(stripes).not_a_wall_logit > 0 > detector.scene(dataset.val[0].rgb()).not_a_wall_logit
 
 
-def test_calibration_moves_the_threshold_between_the_classes():
-    from wallscan.training.fitting.network.calibration import FIRST_FUSIONS, calibrated
+def test_calibration_moves_the_threshold_between_the_classes(tmp_path):
+    from wallscan.detectors.network.parameters import Presence
+    from wallscan.training.fitting.network.calibration import fit_presence
 
     present = np.arange(400) % 2 == 0
-    opinions = np.random.default_rng(0).normal(5 + 3 * present[:, None], 1, (400, 3))
-    start = FIRST_FUSIONS[Defect.CRACK]
-    fusion = calibrated(start, Defect.CRACK, opinions, present, ["own"] * 400)
-    assert np.mean((opinions @ fusion.opinion_weights + fusion.opinion_bias > 0) == present) > 0.95
-    assert calibrated(start, Defect.CRACK, opinions[present], present[present], ["own"] * 200) == start
+    rows = np.random.default_rng(0).normal(5 + 3 * present[:, None], 1, (400, 3))
+    scores = {Sample(tmp_path, "own", "", {Defect.CRACK: has}): row for has, row in zip(present, rows, strict=True)}
+    start = Presence(weights=(0.4, 0.4, 0.4), bias=0)
+    fitted = fit_presence(start, Defect.CRACK, scores)
+    assert np.mean((rows @ fitted.weights + fitted.bias > 0) == present) > 0.95
+    assert fit_presence(start, Defect.CRACK, dict([*scores.items()][::2])) == start

@@ -1,4 +1,4 @@
-"""Fit how much each pass is believed, on photos that the networks did not learn from."""
+"""Fit how much each of a photo's scores is believed, on photos that the networks did not learn from."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,38 +7,52 @@ import numpy as np
 from scipy.optimize import minimize
 
 from wallscan.arrays import Array
-from wallscan.detectors.network.fusion import Fusion
+from wallscan.detectors.network.networks import Networks, photo_scores
+from wallscan.detectors.network.parameters import Output, Parameters, Presence
+from wallscan.detectors.network.views import views_of
+from wallscan.training.datasets.dataset import Sample
+from wallscan.training.fitting.network.tokens import TokenCache
+from wallscan.training.progress import progress
 from wallscan.vocabulary import Defect
 
-# Where fitting from scratch starts. The cell settings were chosen on the corpus's validation masks.
-FIRST_FUSIONS = {
-    defect: Fusion(opinion_weights=(0.4, 0.4, 0.4), opinion_bias=0, coarse_share=share, cell_bias=bias)
-    for defect, share, bias in (
-        (Defect.CRACK, 0.2, 0.0),
-        (Defect.SPALL, 0.5, 0.5),
-        (Defect.BUGHOLE, 0.4, 2.0),
-        (Defect.EFFLORESCENCE, 0.5, 0.7),
-    )
-}
 # The share of photos with the defect that probabilities assume. Validation sets hold far more than a survey does.
-PREVALENCE = {Defect.CRACK: 0.6, Defect.SPALL: 0.5, Defect.BUGHOLE: 0.3, Defect.EFFLORESCENCE: 0.3}
-PRIOR_STRENGTH = np.array([8, 8, 8, 0.5])  # in photos; keeps a handful of them from moving the weights far
+PREVALENCE: dict[Output, float] = {Defect.CRACK: 0.6, Defect.SPALL: 0.5}
+USUAL_PREVALENCE = 0.3
+WEIGHT_PRIOR, BIAS_PRIOR = 8, 0.5  # in photos; they keep a handful from moving the fit far from its start
 
 
-def calibrated(start: Fusion, defect: Defect, opinions: Array, present: Array, sources: Sequence[str]) -> Fusion:
-    """Logistic regression on ``opinions`` ``(photos, 3)``, with positive weights held near those of ``start``."""
+def calibrate(
+    parameters: Parameters, networks: Networks, tokens: TokenCache, samples: Sequence[Sample]
+) -> dict[Output, Presence]:
+    """Run the networks as they are served, and fit each output on the photos that are labelled for it."""
+    scores: dict[Output, dict[Sample, Array]] = {output: {} for output in parameters.presence}
+    for sample in progress(samples, "Calibrating"):
+        scene_view, detail_view = views_of(sample.rgb(), parameters.views)
+        scene = networks.scene(scene_view, tokens(scene_view))
+        detail = networks.detail(detail_view, scene)
+        for output in scores.keys() & sample.present.keys():
+            cells = parameters.presence[output].detail_cells
+            scores[output][sample] = photo_scores(scene.scores[output], detail.get(output), cells)
+    return {output: fit_presence(parameters.presence[output], output, known) for output, known in scores.items()}
+
+
+def fit_presence(start: Presence, output: Output, scores: dict[Sample, Array]) -> Presence:
+    """Logistic regression with positive weights, held near those of ``start``. Small sources weigh more."""
+    present = np.array([sample.present[output] for sample in scores], bool)
     rarer = min(present.sum(), (~present).sum())
     if rarer == 0:
         return start
-    sizes = Counter(zip(sources, present, strict=True))
-    weights = np.array([sizes[key] ** -0.5 for key in zip(sources, present, strict=True)])
-    for members, share in ((present, PREVALENCE[defect]), (~present, 1 - PREVALENCE[defect])):
+    kinds = [(sample.source, sample.present[output]) for sample in scores]
+    sizes, prevalence = Counter(kinds), PREVALENCE.get(output, USUAL_PREVALENCE)
+    weights = np.array([sizes[kind] ** -0.5 for kind in kinds])
+    for members, share in ((present, prevalence), (~present, 1 - prevalence)):
         weights[members] *= 2 * rarer * share / weights[members].sum()
-    first = np.array([*start.opinion_weights, start.opinion_bias])
+    rows, first = np.array([*scores.values()]), np.array([*start.weights, start.bias])
+    priors = np.array([WEIGHT_PRIOR] * len(start.weights) + [BIAS_PRIOR])
 
     def cost(fit: Array) -> float:
-        margins = np.where(present, 1, -1) * (opinions @ fit[:3] + fit[3])
-        return float(weights @ np.logaddexp(0, -margins) + PRIOR_STRENGTH @ (fit - first) ** 2)
+        margins = np.where(present, 1, -1) * (rows @ fit[:-1] + fit[-1])
+        return float(weights @ np.logaddexp(0, -margins) + priors @ (fit - first) ** 2)
 
-    *opinion_weights, bias = minimize(cost, first, bounds=[(0, None)] * 3 + [(None, None)]).x.round(4).tolist()
-    return start.model_copy(update={"opinion_weights": tuple(opinion_weights), "opinion_bias": bias})
+    *fitted, bias = minimize(cost, first, bounds=[(0, None)] * len(start.weights) + [(None, None)]).x.round(4).tolist()
+    return Presence(weights=tuple(fitted), bias=bias, detail_cells=start.detail_cells)

@@ -7,8 +7,12 @@ from numpy.random import Generator
 from wallscan.arrays import RgbImage
 
 
-def rephotograph(rgb: RgbImage, rng: Generator) -> RgbImage:
-    """Vary exposure, contrast, white balance, focus, noise and compression."""
+def augment(rgb: RgbImage, rng: Generator) -> RgbImage:
+    """Vary shade, exposure, contrast, white balance, focus, noise and compression."""
+    if rng.random() < 0.3:
+        field = cv2.resize(rng.uniform(-1, 1, (3, 3)).astype(np.float32), rgb.shape[1::-1], None, 0, 0, cv2.INTER_CUBIC)
+        shade = np.clip(0.5 + field * rng.choice([0.5, 0.5, 10, 60]), 0, 1)  # uneven light, or a cast shadow
+        rgb = (rgb * (1 - rng.uniform(0, 0.5) * shade[..., None])).astype(np.uint8)
     levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.15))
     levels = 0.5 + (levels - 0.5) * rng.uniform(0.7, 1.15)
     levels = levels * np.exp(rng.normal(-0.05, 0.18) + rng.normal(0, 0.04, 3))

@@ -1,0 +1,1 @@
+"""The networks as torch modules. Images are ``(N, channels, rows, columns)``."""

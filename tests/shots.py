@@ -36,3 +36,13 @@ def bricks(width, height, seed, grain=1.0, brick_px=(90, 32)):
     pattern = np.where(joints[..., None], np.float32([205, 200, 190]), np.float32([150, 80, 60]))
     mottling = concrete(width, height, np.random.default_rng(seed))
     return cv2.GaussianBlur(pattern + grain * (mottling - mottling.mean()), (0, 0), 0.7).clip(0, 255).astype(np.uint8)
+
+
+def grid_of_poses(scene_size, size, columns, rows, rng, tilt_deg=8, zoom=1.0):
+    """Hand-held shots in rows, which reach from one edge of the scene to the other."""
+    half = np.divide(size, 2 * zoom)
+    xs, ys = (
+        np.linspace(half[axis], scene_size[axis] - half[axis], count) for axis, count in enumerate((columns, rows))
+    )
+    turns = rng.uniform((0, 0, -0.4 * tilt_deg), (tilt_deg, 360, 0.4 * tilt_deg), (rows, columns, 3))
+    return [pose(size, (x, y), zoom, *turns[row, column]) for row, y in enumerate(ys) for column, x in enumerate(xs)]

@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 from wallscan.align import Alignment, Features, align, find_features, pairs
-from wallscan.align.homography import frame, misfits
+from wallscan.align.homography import misfits
 from wallscan.measure.marker import find_cards
-from wallscan.measure.plane import project
+from wallscan.measure.plane import frame_of, project
 
 from tests.shots import bricks, pose, shoot
 from tests.walls import Wall, meander
@@ -47,8 +47,8 @@ def test_a_retaken_photo_aligns_within_a_pixel(retake):
 def test_the_homography_is_between_the_full_size_photos():
     large = cv2.resize(WALL, None, fx=2.6, fy=2.6)
     alignment = align(find_features(large), find_features(WALL[100:, 200:]))
-    truth = np.add(frame((900, 700)), (200.5, 100.5)) * 2.6 - 0.5
-    assert misfits(alignment.homography, truth, frame((900, 700))).max() < 0.5
+    truth = np.add(frame_of((900, 700)), (200.5, 100.5)) * 2.6 - 0.5
+    assert misfits(alignment.homography, truth, frame_of((900, 700))).max() < 0.5
     assert alignment.overlap == pytest.approx((900 * 700 / (1100 * 800), 1), abs=0.01)
 
 

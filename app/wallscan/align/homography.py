@@ -4,17 +4,12 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array
-from wallscan.measure.plane import project
+from wallscan.measure.plane import frame_of, project
 
 UNIT_PX = 300  # coordinates are fitted in this unit, about half a view
 STIFFNESS = 0.02  # a tile's error over a usual tilt, both in that unit
 # Times a homography's first eight entries, these give zero if it only turns, zooms and moves.
 UNTILTED = np.array([(1, 0, 0, 0, -1, 0, 0, 0), (0, 1, 0, 1, 0, 0, 0, 0), *np.eye(8)[6:]])
-
-
-def frame(size: tuple[int, ...]) -> Array:
-    """The corners of a photo of this width and height."""
-    return np.subtract([(0, 0), (size[0], 0), size, (0, size[1])], 0.5)
 
 
 def misfits(homography: Array, here: Array, there: Array) -> Array:
@@ -46,10 +41,10 @@ def shift_matrix(shift: Array) -> Array:
 
 def shared_outline(size: tuple[int, ...], other_size: tuple[int, ...], homography: Array) -> Array:
     """The part of a photo that another shows, as corners (n, 2); none if no camera could give the homography."""
-    corners = frame(size)
+    corners = frame_of(size)
     if all(zoom_at(homography, corner) for corner in corners):
         seen = project(homography, corners).astype(np.float32)
-        area, ring = cv2.intersectConvexConvex(seen, frame(other_size).astype(np.float32))
+        area, ring = cv2.intersectConvexConvex(seen, frame_of(other_size).astype(np.float32))
         if area > 0:
             return project(np.linalg.inv(homography), ring.reshape(-1, 2))
     return np.empty((0, 2))

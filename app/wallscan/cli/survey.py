@@ -43,7 +43,7 @@ def survey(
             )
     else:
         check_no_options(options)
-        unpacked = unpack(folder, out)
+        unpacked = unpack(folder, out, settings)
         unpacked.amend_title_page(title_page)
         tally = write_up(unpacked, settings.limits, report_photos, overlays)
     for failure in tally.failures:

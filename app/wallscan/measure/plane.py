@@ -14,6 +14,11 @@ def project(homography: Array, points: Array) -> Array:
     return mapped[:, :2] / mapped[:, 2:]  # type: ignore[no-any-return]
 
 
+def frame_of(size: tuple[int, ...]) -> Array:
+    """The corners of a photo of this width and height, clockwise from the top left."""
+    return np.subtract([(0, 0), (size[0], 0), size, (0, size[1])], 0.5)
+
+
 @dataclass(frozen=True)
 class WallPlane:
     """``error`` is the scale's relative uncertainty at ``anchor_px``; it grows by ``error_per_px`` away from there."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from wallscan.arrays import Array
 from wallscan.errors import BadOptionError, ScaleConflictError
-from wallscan.measure.marker import UNIT_SQUARE, Card
-from wallscan.measure.plane import WallPlane, project
+from wallscan.measure.marker import Card
+from wallscan.measure.plane import WallPlane, frame_of, project
 from wallscan.photo import Metadata
 from wallscan.schema.answer import PhotoInfo, Point, Scale, ScaleSource
 from wallscan.schema.options import Options
@@ -61,7 +61,7 @@ def choose_scale(
     A length that the caller measured wins over a card, which a printer may have shrunk, and a card wins over the
     camera's distance. All that are given must agree.
     """
-    frame = _frame(photo)
+    frame = frame_of((photo.width, photo.height))
     doubts = [_doubt(card, frame) for card in cards] if options.marker else []
     trusted = [card for card, doubt in zip(cards, doubts, strict=False) if doubt is None]
     choice = _measured_length(photo, options)
@@ -81,7 +81,7 @@ def describe_plane(
     plane: WallPlane, source: ScaleSource, photo: PhotoInfo, covered: Sequence[Sequence[Point]] = ()
 ) -> Scale:
     """The plane as an answer gives it; ``WallPlane.of`` takes it back."""
-    frame = _frame(photo)
+    frame = frame_of((photo.width, photo.height))
     paper = [cv2.intersectConvexConvex(_floats(frame), _floats(np.array(outline)))[1] for outline in covered]
     rings = [ring.reshape(-1, 2) for ring in (frame, *paper) if ring is not None]
     whole_mm2, *paper_mm2 = (cv2.contourArea(_floats(plane.to_mm(ring))) for ring in rings)
@@ -96,10 +96,6 @@ def describe_plane(
         scale.tilt_deg = round(_tilt_deg(plane, frame), 1)
         scale.card_xy, scale.uncertainty_per_px = plane.anchor_px, plane.error_per_px
     return scale
-
-
-def _frame(photo: PhotoInfo) -> Array:
-    return (UNIT_SQUARE + 0.5) * (photo.width, photo.height) - 0.5  # type: ignore[no-any-return]
 
 
 def _floats(points: Array) -> Array:

@@ -1,16 +1,18 @@
-"""Findings as a drawing in millimetres on the wall, y up, with the photos side by side."""
+"""Findings as a drawing in millimetres on the wall, y up, with wall maps and separate photos side by side."""
 
 import io
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
+from wallscan.arrays import Array
 from wallscan.errors import BadOptionError
-from wallscan.measure.plane import project
+from wallscan.measure.plane import frame_of, project
 from wallscan.report import wording
-from wallscan.report.entry import Entry, Report
+from wallscan.report.entry import Entry, MapEntry, Report
 from wallscan.report.geometry import edge_rings
-from wallscan.schema.answer import Answer, Origin, Region, Scale
+from wallscan.schema.answer import Answer, Origin, Region
 from wallscan.vocabulary import Defect
 
 TEXT_SHARE = 1 / 90  # of a photo's width
@@ -19,13 +21,17 @@ MAX_TEXT_CHARACTERS = 250  # what a TEXT entity holds
 
 
 class DxfReport(Report):
-    """A photo with no answer or no scale cannot be drawn, so it is named below the others."""
+    """A photo with no answer or no scale cannot be drawn, so it is named below the others.
 
-    def __init__(self) -> None:
+    A drawing ``in_pixels`` has no unit, and takes what has no scale.
+    """
+
+    def __init__(self, in_pixels: bool = False) -> None:
         import ezdxf.filemanagement  # a fifth of a second that a service's start need not pay
 
         super().__init__()
-        self._drawing = ezdxf.filemanagement.new("R2010", units=4)  # millimetres
+        self._drawing = ezdxf.filemanagement.new("R2010", units=0 if in_pixels else 4)  # millimetres
+        self._in_pixels = in_pixels
         for defect in Defect:
             self._drawing.layers.add(defect.upper()).rgb = defect.traits.colour
         for layer in ("PHOTO", "NUMBERS", "EXCLUDED", "NOT_DRAWN"):
@@ -33,14 +39,14 @@ class DxfReport(Report):
         self._left_mm, self._text_mm, self._not_drawn = 0.0, 10.0, list[str]()
 
     def _add(self, entry: Entry) -> None:
-        answer, name = entry.answer, ", ".join(filter(None, (entry.element, entry.name)))
-        if answer is None:
-            self._not_drawn.append(f"{name}: not inspected. {entry.error}")
-        elif answer.scale is None:
-            self._not_drawn.append(f"{name}: no scale. {wording.summary(answer)}")
-            self.omitted.append(f"{entry.name} has no scale, and a DXF drawing is in millimetres.")
-        else:
-            self._draw(name, answer, answer.scale)
+        if entry.answer is None:
+            self._not_drawn.append(f"{_title(entry)}: not inspected. {entry.error}")
+        elif not entry.wall_map:
+            size = entry.answer.photo.width, entry.answer.photo.height
+            self._place(entry, entry.answer, {"": frame_of(size)})
+
+    def add_map(self, wall: MapEntry) -> None:
+        self._place(wall, wall.answer, wall.frames)
 
     def finish(self) -> bytes:
         if self.omitted and not self._left_mm:
@@ -51,26 +57,38 @@ class DxfReport(Report):
         self._drawing.write(text)
         return self._drawing.encode(text.getvalue())
 
-    def _draw(self, name: str, answer: Answer, scale: Scale) -> None:
-        upward = np.diag([1, -1, 1]) @ scale.homography
-        frame_px = np.array([(0, 0), (1, 0), (1, 1), (0, 1)]) * (answer.photo.width, answer.photo.height) - 0.5
-        frame = project(upward, frame_px)
-        shift, (width_mm, height_mm) = (self._left_mm, 0) - frame.min(0), np.ptp(frame, axis=0)
-        self._text_mm = TEXT_SHARE * width_mm
+    def _place(self, entry: Entry | MapEntry, answer: Answer, frames: Mapping[str, Array]) -> None:
+        if answer.scale:
+            self._draw(_title(entry), answer, frames, np.array(answer.scale.homography))
+        elif self._in_pixels:
+            self._draw(f"{_title(entry)}, with no scale and drawn in pixels", answer, frames, np.eye(3))
+        else:
+            self._not_drawn.append(f"{_title(entry)}: no scale. {wording.summary(answer)}")
+            self.omitted.append(f"{entry.name} has no scale, and a DXF drawing is in millimetres.")
+
+    def _draw(self, name: str, answer: Answer, frames: Mapping[str, Array], to_wall: Array) -> None:
+        upward = np.diag([1, -1, 1]) @ to_wall
+        corners = project(upward, np.vstack(list(frames.values())))
+        shift, (width_mm, height_mm) = (self._left_mm, 0) - corners.min(0), np.ptp(corners, axis=0)
+        self._text_mm = TEXT_SHARE * np.ptp(corners[:4, 0])
+
+        def on_wall(points: Any) -> Any:
+            return (project(upward, np.array(points)) + shift).round(3).tolist()
 
         def draw(points: Any, layer: str, close: bool = True) -> None:
-            placed = (project(upward, np.array(points)) + shift).round(3).tolist()
-            self._drawing.modelspace().add_lwpolyline(placed, close=close, dxfattribs={"layer": layer})
+            self._drawing.modelspace().add_lwpolyline(on_wall(points), close=close, dxfattribs={"layer": layer})
 
-        draw(frame_px, "PHOTO")
-        self._write(f"{name[:150]}: {wording.summary(answer)}", (self._left_mm, height_mm + self._text_mm), "PHOTO")
+        for photo, outline in frames.items():
+            draw(outline, "PHOTO")
+            if photo:
+                self._write(f" {photo}", on_wall(outline)[3], "PHOTO")
+        self._write(f"{name}: {wording.summary(answer)}", (self._left_mm, height_mm + self._text_mm), "PHOTO")
         for area in answer.review.excluded if answer.review else []:
             draw(area, "EXCLUDED")
         for defect, region in answer.findings():
             for line in region.centre_lines or edge_rings(region):
                 draw(line, defect.upper(), close=not region.centre_lines)
-            place = project(upward, np.array([region.max_width_xy or max(region.polygon)]))[0] + shift
-            self._write(_label(region), place, "NUMBERS")
+            self._write(_label(region), on_wall([region.max_width_xy or max(region.polygon)])[0], "NUMBERS")
         self._left_mm += PITCH * width_mm
 
     def _write(self, text: str, place: Any, layer: str) -> None:
@@ -78,6 +96,10 @@ class DxfReport(Report):
         self._drawing.modelspace().add_text(
             plain.replace("%%", "%%%%%%"), height=self._text_mm, dxfattribs={"layer": layer, "insert": tuple(place)}
         )
+
+
+def _title(entry: Entry | MapEntry) -> str:
+    return ", ".join(filter(None, (entry.element, entry.name)))[:150]
 
 
 def _label(region: Region) -> str:

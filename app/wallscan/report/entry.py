@@ -1,10 +1,11 @@
 """One photo as every report takes it, and the reports' common ways."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import ClassVar, Protocol
 
-from wallscan.arrays import RgbImage
+from wallscan.arrays import Array, RgbImage
 from wallscan.schema.answer import Answer, Status
 from wallscan.storage.names import UniqueNames
 
@@ -23,6 +24,7 @@ class Entry:
     element: str = ""
     note: str | None = None
     rgb: RgbImage | None = None
+    wall_map: str | None = None  # the name of the map that counts its findings
 
     @property
     def status(self) -> str:
@@ -46,6 +48,23 @@ class Entry:
         """All that people wrote of the whole photo."""
         review = self.answer.review if self.answer else None
         return "\n".join(dict.fromkeys(filter(None, (self.note, review.note if review else None))))
+
+
+@dataclass(frozen=True)
+class MapEntry:
+    """Overlapping photos as one wall. ``answer`` holds each of their findings once, in pixels of the map."""
+
+    name: str
+    element: str
+    answer: Answer
+    frames: Mapping[str, Array]  # each photo's corners on the map
+    sources: Mapping[str, Sequence[tuple[str, str]]]  # by a finding's number: its photos and its numbers there
+    mosaic: Callable[[int], RgbImage]  # the wall's picture, with at most this long a side
+
+    def seen_as(self, number: str, most: int = 20) -> str:
+        """Which findings of the photos are this one of the map."""
+        sources = [f"{own} in {photo.removeprefix(f'{self.element}/')}" for photo, own in self.sources[number]]
+        return f"Seen as {', '.join(sources[:most])}{f' and {len(sources) - most} more' if sources[most:] else ''}."
 
 
 class Ranked(Protocol):
@@ -81,6 +100,9 @@ class Report(ABC):
     def add_entry(self, entry: Entry) -> None:
         self.failed += entry.answer is None
         self._add(replace(entry, name=self._names.claim(entry.name)))
+
+    def add_map(self, wall: MapEntry) -> None:  # noqa: B027
+        """Comes with the entries of its photos. A report that totals or draws takes it in their place."""
 
     @abstractmethod
     def _add(self, entry: Entry) -> None: ...

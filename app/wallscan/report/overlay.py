@@ -33,7 +33,7 @@ def halved_to_fit(rgb: RgbImage, max_side_px: int = MAX_SIDE_PX) -> RgbImage:
 def draw_overlay(rgb: RgbImage, answer: Answer, max_side_px: int = MAX_SIDE_PX, seen_px: int = SCREEN_PX) -> RgbImage:
     """The photo with outlines, numbers, a legend and a scale bar; halved until it fits ``max_side_px``."""
     view = halved_to_fit(rgb, max_side_px)
-    canvas, zoom = view.copy(), view.shape[1] / rgb.shape[1]
+    canvas, zoom = view.copy(), view.shape[1] / answer.photo.width
     unit_px = max(1.0, min(max(view.shape), 2 * min(view.shape[:2])) / seen_px)
     for defect, found in reversed(answer.defects.items()):
         _outline(canvas, view, defect, found.regions, (0, 0), zoom, unit_px)

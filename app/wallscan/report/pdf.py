@@ -8,7 +8,8 @@ from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from wallscan.report import wording
-from wallscan.report.entry import FAILED, NOT_INSPECTED, STATUSES, Entry, Report, worst_first
+from wallscan.report.entry import FAILED, NOT_INSPECTED, STATUSES, Entry, MapEntry, Report, worst_first
+from wallscan.report.pdf_map import describe_map
 from wallscan.report.pdf_method import Method, origins_in_words
 from wallscan.report.pdf_photo import describe_photo
 from wallscan.report.pictures import Pictures
@@ -34,6 +35,8 @@ class _Photo(NamedTuple):
 class _Element:
     photos: list[_Photo] = field(default_factory=list)
     quantities: Quantities = field(default_factory=Quantities)
+    maps: list[dict[str, Any]] = field(default_factory=list)
+    separate: list[str] = field(default_factory=list)  # the photos that are on no map
 
 
 class PdfReport(Report):
@@ -50,10 +53,17 @@ class PdfReport(Report):
     def _add(self, entry: Entry) -> None:
         element = self._elements[entry.element]
         element.photos.append(_Photo(entry.name, entry.status, entry.severity, describe_photo(entry, self._pictures)))
+        element.quantities.add(entry)
+        self._quantities.add(entry)
         if entry.answer:
-            element.quantities.add(entry.answer)
-            self._quantities.add(entry.answer)
             self._method.add(entry.answer)
+            element.separate += [] if entry.wall_map else [element.photos[-1].content["title"]]
+
+    def add_map(self, wall: MapEntry) -> None:
+        element = self._elements[wall.element]
+        element.maps.append(describe_map(wall, self._pictures))
+        element.quantities.add_map(wall)
+        self._quantities.add_map(wall)
 
     def finish(self) -> bytes:
         page, days = self._title_page, self._method.days
@@ -75,7 +85,7 @@ class PdfReport(Report):
             "quantities": [_quantity(*row) for row in self._quantities.rows()],
             "most_serious": [photo.content for photo in with_defects[:MOST_SERIOUS_PHOTOS]],
             "left_out": _left_out(photos),
-            "method": self._method.describe(),
+            "method": self._method.describe(sum((total.origins for _, total in self._quantities.rows()), Counter())),
             "elements": [_element(name, element, listed) for name, element in elements],
         }
         return typeset("pdf", content, self._pictures)
@@ -128,6 +138,8 @@ def _element(name: str, element: _Element, listed: set[str]) -> dict[str, Any]:
         "statuses": _statuses(element.photos),
         "found": ", ".join(wording.count_of(defect, count) for defect, count in counts.items()),
         "quantities": [_quantity(*row) for row in rows],
+        "maps": element.maps,
+        "separate": sorted(element.separate) if element.maps else [],
         "with_findings": [photo.content for photo in shown if photo.status == Status.DEFECTS],
         "without_findings": [photo.content for photo in shown if photo.status != Status.DEFECTS],
         "listed": [photo.content for photo in remarked],

@@ -1,5 +1,6 @@
 // The inspection report. pdf.py writes content.json and the pictures.
 #import "style.typ": *
+#import "wall_map.typ": wall-maps
 #let report = json("content.json")
 #let method = report.method
 #let has-elements = report.elements.any(element => element.name != "")
@@ -118,6 +119,7 @@
     ]
     if element.quantities.len() > 0 { block(breakable: false, quantities(element.quantities)) }
   }
+  wall-maps(element, findings)
   element.with_findings.map(photo-with-findings).join()
   if element.listed.len() > 0 {
     table(
@@ -222,7 +224,12 @@
 #if report.quantities.len() > 0 [
   == Quantities
   #quantities(report.quantities)
-  #small[A crack is counted whole, by its greatest width. A defect that shows in several photos is counted in each.]
+  #small[
+    A crack is counted whole, by its greatest width.
+    #if report.elements.any(element => element.maps.len() > 0) [
+      A defect counts once where its photos are on one wall map, and otherwise in each.
+    ] else [A defect that shows in several photos is counted in each.]
+  ]
 ]
 
 #if report.left_out.len() > 0 [

@@ -31,7 +31,6 @@ class Method:
     models: set[str] = field(default_factory=set)
     rating_scales: set[tuple[RatedBy, str]] = field(default_factory=set)
     sought: Counter[Defect | Condition] = field(default_factory=Counter)
-    origins: Counter[Origin] = field(default_factory=Counter)
     counts: Counter[str] = field(default_factory=Counter)
     days: set[datetime.date] = field(default_factory=set)
 
@@ -41,14 +40,13 @@ class Method:
             (defect.traits.rated_by, found.rating.scale) for defect, found in answer.defects.items() if found.rating
         }
         self.sought.update([*answer.defects, *(answer.also_seen or ())])
-        self.origins.update(finding.origin for _, finding in answer.findings())
         self.counts.update(answers=1, unscaled=answer.scale is None and answer.status is not Status.UNDETERMINED)
         if review := answer.review:
             self.counts.update(checked=review.checked, rejected=len(review.rejected), excluded=len(review.excluded))
         if answer.photo.taken_at:
             self.days.add(answer.photo.taken_at.date())
 
-    def describe(self) -> dict[str, Any]:
+    def describe(self, origins: Counter[Origin]) -> dict[str, Any]:
         words = {defect: defect.traits.title.lower() for defect in Defect} | {each: each.words for each in Condition}
         everywhere = {term for term, photos in self.sought.items() if photos == self.counts["answers"]}
         return {
@@ -57,7 +55,7 @@ class Method:
             "rating_keys": [key for scale, key in RATING_KEYS.items() if scale in self.rating_scales],
             "sought": [words[term] for term in words if term in everywhere],
             "not_sought": [words[term] for term in words if term not in everywhere],
-            "origins": origins_in_words(self.origins),
+            "origins": origins_in_words(origins),
             **{count: int(self.counts[count]) for count in ("checked", "rejected", "excluded", "unscaled")},
         }
 

@@ -48,9 +48,13 @@ def describe_photo(entry: Entry, pictures: Pictures) -> dict[str, Any]:
         "picture": pictures.keep(draw_overlay(entry.rgb, answer, PICTURE_SIDE_PX, PRINTED_PX)),
         "aspect": answer.photo.width / answer.photo.height,
         "facts": " ".join([*_facts(answer), *_corrections(answer)]),
-        "defects": [_defect(defect, found) for defect, found in _worst_first(present)],
+        "defects": describe_defects(answer),
         "close_ups": _close_ups(entry.rgb, answer.scale, present, pictures),
     }
+
+
+def describe_defects(answer: Answer) -> list[dict[str, Any]]:
+    return [_defect(defect, found) for defect, found in _worst_first(answer.defects) if found.present]
 
 
 def _worst_first(present: dict[Defect, DefectAnswer]) -> list[tuple[Defect, DefectAnswer]]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from wallscan.report.entry import NOT_INSPECTED, Entry, Report
+from wallscan.report.entry import NOT_INSPECTED, Entry, MapEntry, Report
 from wallscan.report.sheet import csv_file, csv_line
 from wallscan.schema.answer import Answer, Origin, Region
 from wallscan.vocabulary import Defect, Geometry
@@ -36,9 +36,8 @@ class Total:
     area_mm2: float | None = None
     origins: Counter[Origin] = field(default_factory=Counter)
 
-    def add(self, findings: list[Region]) -> None:
-        """Add those of one photo."""
-        self.photos += 1
+    def add(self, findings: list[Region], photos: int) -> None:
+        self.photos += photos
         self.origins.update(finding.origin for finding in findings)
         self.length_mm = _sum(self.length_mm, *(finding.length_mm for finding in findings))
         self.area_mm2 = _sum(self.area_mm2, *(finding.area_mm2 for finding in findings))
@@ -64,17 +63,28 @@ def band_of(defect: Defect, finding: Region) -> str:
     return WIDTH_BANDS[bisect_left(WIDTH_LIMITS_MM, width_mm)]
 
 
+def _by_item(answer: Answer) -> dict[Item, list[Region]]:
+    findings = defaultdict(list)
+    for defect, finding in answer.findings():
+        findings[Item(defect, band_of(defect, finding))].append(finding)
+    return findings
+
+
 class Quantities:
+    """Photos that are on a wall map are counted through it."""
+
     def __init__(self) -> None:
         self._totals: defaultdict[Item, Total] = defaultdict(Total)
 
-    def add(self, answer: Answer) -> None:
-        for defect, found in answer.defects.items():
-            bands = defaultdict(list)
-            for finding in found.regions:
-                bands[band_of(defect, finding)].append(finding)
-            for band, findings in bands.items():
-                self._totals[Item(defect, band)].add(findings)
+    def add(self, entry: Entry) -> None:
+        if entry.answer and not entry.wall_map:
+            for item, findings in _by_item(entry.answer).items():
+                self._totals[item].add(findings, 1)
+
+    def add_map(self, wall: MapEntry) -> None:
+        for item, findings in _by_item(wall.answer).items():
+            photos = {photo for finding in findings for photo, _ in wall.sources[finding.number]}
+            self._totals[item].add(findings, len(photos))
 
     def rows(self) -> list[tuple[Item, Total]]:
         order = list(dict.fromkeys([*Defect, *(item.defect for item in self._totals)]))
@@ -91,8 +101,10 @@ class QuantitiesReport(Report):
 
     def _add(self, entry: Entry) -> None:
         self._statuses[entry.element][entry.status] += 1
-        if entry.answer:
-            self._quantities[entry.element].add(entry.answer)
+        self._quantities[entry.element].add(entry)
+
+    def add_map(self, wall: MapEntry) -> None:
+        self._quantities[wall.element].add_map(wall)
 
     def finish(self) -> bytes:
         lines = []

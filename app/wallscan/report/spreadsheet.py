@@ -18,7 +18,7 @@ PLACE_COLUMNS = ("file", "element", "reference")
 FINDING_COLUMNS = ("number", "id", "defect", "origin", "rating", "rating_scale", *SIZES, "x0", "y0", "x1", "y1", "note")
 PHOTO_FACTS = (
     *("checked", "also_seen", "mm_per_px", "smallest_crack_mm", "taken_at", "latitude", "longitude"),
-    *("inspector_note", "models", "wallscan_version", "format_version"),
+    *("inspector_note", "wall_map", "models", "wallscan_version", "format_version"),
 )
 PHOTO_COLUMNS = ("status", "photo_note", *PHOTO_FACTS)
 _sizes = attrgetter(*SIZES)
@@ -31,6 +31,7 @@ def photo_cells(entry: Entry) -> dict[str, object]:
         "element": entry.element,
         "status": entry.status,
         "inspector_note": entry.notes,
+        "wall_map": entry.wall_map,
         "photo_note": entry.problem,
         "format_version": 1,
     }

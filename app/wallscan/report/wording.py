@@ -22,6 +22,7 @@ SCALE_SOURCES = {
     ScaleSource.POINTS: "from two points",
     ScaleSource.MARKER: "from the marker card",
     ScaleSource.DISTANCE: "from the camera's distance",
+    ScaleSource.OVERLAP: "from an overlapping photo",
 }
 
 

@@ -9,7 +9,17 @@ import filelock
 from wallscan.errors import SurveyError
 from wallscan.storage.names import printable
 from wallscan.storage.whole import DRAFT_SUFFIX
-from wallscan.survey.store import MARK, OVERLAYS, RESULTS, WRITTEN_UP, Mark, Survey, read_record, write_record
+from wallscan.survey.store import (
+    ALIGNMENT,
+    MARK,
+    OVERLAYS,
+    RESULTS,
+    WRITTEN_UP,
+    Mark,
+    Survey,
+    read_record,
+    write_record,
+)
 
 LOCK = ".lock"
 
@@ -25,7 +35,7 @@ def claim(out: Path, folder: Path) -> Iterator[Survey]:
         raise SurveyError(f"Another survey is writing to {out}. Wait for it, or choose another --out.") from None
     try:
         _mark(out, printable(str(folder.resolve())))
-        for kind in (RESULTS, OVERLAYS):
+        for kind in (RESULTS, OVERLAYS, ALIGNMENT):
             for draft in (out / kind).rglob(f".*{DRAFT_SUFFIX}"):  # of a killed run
                 draft.unlink()
         yield Survey(out, folder)
@@ -36,7 +46,7 @@ def claim(out: Path, folder: Path) -> Iterator[Survey]:
 def _mark(out: Path, folder: str) -> None:
     earlier = read_record(Mark, out / MARK)
     if earlier is None:
-        if taken := [name for name in (RESULTS, OVERLAYS, *WRITTEN_UP) if (out / name).exists()]:
+        if taken := [name for name in (RESULTS, OVERLAYS, ALIGNMENT, *WRITTEN_UP) if (out / name).exists()]:
             raise SurveyError(f"{out / taken[0]} is not from a survey. Choose another --out.")
         write_record(out / MARK, Mark(folder=folder, finished=False))
     elif printable(str((out / earlier.folder).resolve())) != folder:

@@ -15,6 +15,7 @@ from wallscan.schema.options import Options
 from wallscan.schema.stored import TitlePage
 from wallscan.storage.names import printable
 from wallscan.storage.whole import write_whole
+from wallscan.survey.alignment import align_survey
 from wallscan.survey.claim import claim
 from wallscan.survey.files import list_photos
 from wallscan.survey.photo_table import PlannedPhoto, plan_photos
@@ -54,7 +55,7 @@ def run_survey(
 def update_results(
     survey: Survey, photos: Sequence[PlannedPhoto], workers: Workers, track: Track = iter, overlays: bool = False
 ) -> int:
-    """Leave the survey with a result for each of ``photos`` and no other. Returns how many answers it had already."""
+    """Leave the survey with an aligned result for each of ``photos`` and no other. Returns how many it had already."""
     run, reused = _Run(survey, workers, overlays), 0
     run.keep_only(photo.name for photo in photos)
     with ThreadPoolExecutor(workers.parallelism) as threads:
@@ -65,6 +66,7 @@ def update_results(
                 done, pending = wait(pending, return_when=FIRST_COMPLETED)
                 reused += sum(future.result() for future in done)
         reused += sum(future.result() for future in pending)
+    align_survey(survey, workers.limits, workers.parallelism, workers.run)
     survey.save_mark(finished=True)
     return reused
 
@@ -105,7 +107,8 @@ class _Run:
             if answer is None:
                 # The worker has the pixels at hand. A reviewed photo's overlay is drawn when it is written up.
                 draw = (self.overlays or overlay_path.exists()) and not self.survey.review_path(photo.name).exists()
-                answer = self.workers.inspect(content, photo.options.model_copy(update={"overlay": draw}))
+                answer, features = self.workers.inspect(content, photo.options.model_copy(update={"overlay": draw}))
+                write_whole(self.survey.features_path(answer.photo.sha256), features)
                 overlay, answer.overlay_jpeg = answer.overlay_jpeg, None
             result.answer, result.error = answer, None
         except SurveyError:
@@ -132,6 +135,7 @@ class _Run:
         with self._changing:
             if self.survey.finished:
                 self.survey.save_mark(finished=False)
+                self.survey.remove_maps()
                 for name in WRITTEN_UP:
                     (self.survey.out / name).unlink(missing_ok=True)
 

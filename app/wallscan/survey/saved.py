@@ -12,8 +12,10 @@ from pydantic import BaseModel, ValidationError
 from wallscan.errors import SurveyError
 from wallscan.schema.faults import first_fault
 from wallscan.schema.stored import PhotoResult, StoredPhoto, TitlePage
+from wallscan.settings import Settings
 from wallscan.storage.names import UniqueNames
 from wallscan.storage.whole import write_whole
+from wallscan.survey.alignment import align_survey
 from wallscan.survey.store import MARK, RESULTS, Mark, Result, Survey, write_record
 
 SAVED_SUFFIX = ".wallscan"
@@ -36,7 +38,7 @@ def is_saved(path: Path) -> bool:
     return path.suffix.lower() == SAVED_SUFFIX and path.is_file()
 
 
-def unpack(saved: Path, out: Path) -> Survey:
+def unpack(saved: Path, out: Path, settings: Settings) -> Survey:
     """Make ``out`` a survey that holds the saved photos, answers and reviews: whole, or not at all."""
     if out.exists() and any(out.iterdir()):
         raise SurveyError(f"{out} is not empty. Choose a new folder for {saved.name}.")
@@ -50,6 +52,7 @@ def unpack(saved: Path, out: Path) -> Survey:
         except ValueError as error:
             cause = first_fault(error) if isinstance(error, ValidationError) else error
             raise SurveyError(f"{saved} is cut off, or is no inspection that this wallscan reads ({cause}).") from error
+        align_survey(Survey(draft), settings.limits, settings.cpus)
         draft.replace(out)
     return Survey(out)
 

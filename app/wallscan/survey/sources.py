@@ -35,7 +35,7 @@ def open_sources(
     with TemporaryDirectory() as scratch:
         out = Path(scratch, "survey")
         if has_answers(sources):
-            yield Survey(sources[0]) if is_survey(sources[0]) else unpack(sources[0], out)
+            yield Survey(sources[0]) if is_survey(sources[0]) else unpack(sources[0], out, settings)
             return
         root, photos = _plan([Path(os.path.normpath(path.absolute())) for path in sources], options)
         workers = LocalWorkers(settings)

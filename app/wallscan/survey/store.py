@@ -25,7 +25,7 @@ from wallscan.storage.whole import write_whole
 Record = TypeVar("Record", bound=BaseModel)
 
 MARK, TITLE_PAGE = "survey.json", "title-page.json"
-RESULTS, REVIEWS, OVERLAYS = "results", "reviews", "overlays"
+RESULTS, REVIEWS, OVERLAYS, ALIGNMENT, MAPS = "results", "reviews", "overlays", "alignment", "maps"
 SUMMARY, FINDINGS, QUANTITIES, REPORT = WRITTEN_UP = "summary.csv", "findings.csv", "quantities.csv", "report.pdf"
 MAX_NAME_BYTES = 240  # file systems allow 255, and an ending is added
 
@@ -155,6 +155,14 @@ class Survey:
 
     def overlay_path(self, name: str) -> Path:
         return self.out / OVERLAYS / _stored_name(name, ".jpg")
+
+    def features_path(self, sha256: str) -> Path:
+        return self.out / ALIGNMENT / f"{re.sub('[^0-9a-f]', '', sha256)[:64]}.npz"  # a saved answer may say anything
+
+    def remove_maps(self) -> None:
+        for path in (self.out / MAPS).glob("*"):
+            if re.fullmatch(r"wall-map-\d+\.(dxf|csv)", path.name):
+                path.unlink()
 
     def stored(self, kind: str) -> Iterator[Path]:
         """The files in ``RESULTS`` or ``REVIEWS``, less the companions that macOS gives them."""

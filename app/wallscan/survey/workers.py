@@ -7,8 +7,9 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
+from wallscan.align import find_features
 from wallscan.errors import BadSettingError, SurveyError
 from wallscan.inspector import Inspector
 from wallscan.limits.memory import MemoryPlan, working_bytes
@@ -24,6 +25,11 @@ T = TypeVar("T")
 CLUSTER_WAIT_S = 30
 
 
+class Inspected(NamedTuple):
+    answer: Inspection
+    features: bytes  # to align the photo by, taken while it is decoded
+
+
 class Workers(Protocol):
     limits: Limits
     parallelism: int
@@ -31,7 +37,7 @@ class Workers(Protocol):
     def fingerprint(self, model: str | None) -> str:
         """Changes with wallscan's version and with the models, of which ``model`` replaces some."""
 
-    def inspect(self, content: bytes, options: Options) -> Inspection:
+    def inspect(self, content: bytes, options: Options) -> Inspected:
         """May be called from ``parallelism`` threads at once."""
 
     def run(self, job: Callable[..., T], *arguments: object) -> T:
@@ -51,10 +57,16 @@ class LocalWorkers:
         facts = [self._version, *(each.manifest.model_dump_json() for each in models)]
         return hashlib.sha256("\n".join(facts).encode()).hexdigest()
 
-    def inspect(self, content: bytes, options: Options) -> Inspection:
+    def answer(self, content: bytes, options: Options) -> Inspection:
+        """Of a photo that stands alone."""
+        return self._inspector.inspect(decode_photo(content, self.limits), options)
+
+    def inspect(self, content: bytes, options: Options) -> Inspected:
         large = working_bytes(count_pixels(content, self.limits)) > self._share_bytes
         with self._one_large_photo if large else nullcontext():
-            return self._inspector.inspect(decode_photo(content, self.limits), options)
+            photo = decode_photo(content, self.limits)
+            answer = self._inspector.inspect(photo, options)
+            return Inspected(answer, find_features(photo.rgb, answer.cards or ()).to_bytes())
 
     def run(self, job: Callable[..., T], *arguments: object) -> T:
         return job(*arguments)
@@ -73,7 +85,7 @@ class DaskWorkers:
             self._fingerprints[model] = self.run(_fingerprint_on_worker, model)
         return self._fingerprints[model]
 
-    def inspect(self, content: bytes, options: Options) -> Inspection:
+    def inspect(self, content: bytes, options: Options) -> Inspected:
         return self.run(_inspect_on_worker, content, options, self.fingerprint(options.model))
 
     def run(self, job: Callable[..., T], *arguments: object) -> T:
@@ -102,7 +114,7 @@ def _fingerprint_on_worker(model: str | None) -> str:
     return _on_worker().fingerprint(model)
 
 
-def _inspect_on_worker(content: bytes, options: Options, fingerprint: str) -> Inspection:
+def _inspect_on_worker(content: bytes, options: Options, fingerprint: str) -> Inspected:
     if _fingerprint_on_worker(options.model) != fingerprint:
         raise SurveyError("The workers differ in their wallscan version or models. Make them the same and resume.")
     return _on_worker().inspect(content, options)

@@ -2,21 +2,25 @@
 
 import heapq
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import count
 
 from wallscan.errors import SurveyError, WallscanError
 from wallscan.limits.sizes import Limits
-from wallscan.report.entry import STATUSES, Entry, Report
+from wallscan.overlap.wall_map import WallMap
+from wallscan.report.entry import STATUSES, Entry, MapEntry, Report
+from wallscan.report.map_files import map_files
 from wallscan.report.overlay import overlay_jpeg
 from wallscan.report.pdf import PdfReport
 from wallscan.report.quantities import QuantitiesReport
 from wallscan.report.spreadsheet import CsvReport
 from wallscan.review.entries import reviewed_entry
 from wallscan.storage.whole import write_whole
-from wallscan.survey.store import FINDINGS, QUANTITIES, REPORT, SUMMARY, Survey
+from wallscan.survey.store import FINDINGS, MAPS, QUANTITIES, REPORT, SUMMARY, Result, Survey
 from wallscan.survey.summary import SummaryReport
+from wallscan.survey.wall_maps import grouped_photos, map_entry
 
 REPORT_PHOTOS = 50
 
@@ -25,6 +29,8 @@ REPORT_PHOTOS = 50
 class Tally:
     statuses: Counter[str] = field(default_factory=Counter)
     failures: list[str] = field(default_factory=list)
+    maps: int = 0
+    on_maps: int = 0
     reused: int = 0
     other_files: int = 0
     missing_pictures: int = 0
@@ -33,24 +39,32 @@ class Tally:
     def describe(self) -> str:
         statuses = ", ".join(f"{status} {self.statuses[status]}" for status in STATUSES if self.statuses[status])
         counts = {
+            "Wall maps": self.maps,
+            "Photos on no map": self.maps and self.statuses.total() - self.on_maps,
             "Kept from an earlier run": self.reused,
             "Other files passed over": self.other_files,
             "Not shown, because the file is gone or has changed": self.missing_pictures,
             "Reviews whose photo is gone or has changed": self.unused_reviews,
         }
-        others = "".join(f" {words}: {count}." for words, count in counts.items() if count)
+        others = "".join(f" {words}: {many}." for words, many in counts.items() if many)
         return f"Photos: {self.statuses.total()} ({statuses}).{others}"
 
 
 def write_up(survey: Survey, limits: Limits, report_photos: int = REPORT_PHOTOS, overlays: bool = False) -> Tally:
-    """Write the survey's own tables and PDF. Draw the overlays that are out of date, and if asked the missing ones."""
+    """Write the survey's own tables, maps and PDF. Draw the overlays that are out of date, and if asked the rest."""
     reports = {
         FINDINGS: CsvReport(every_photo=False),
         QUANTITIES: QuantitiesReport(),
         SUMMARY: SummaryReport(),
         REPORT: PdfReport(survey.title_page),
     }
-    tally = fill_reports(survey, reports.values(), limits, report_photos)
+
+    def write_map(wall: MapEntry) -> None:
+        for name, content in map_files(wall).items():
+            write_whole(survey.out / MAPS / name, content)
+
+    survey.remove_maps()
+    tally = fill_reports(survey, reports.values(), limits, report_photos, write_map)
     for name, report in reports.items():
         write_whole(survey.out / name, report.finish())
     for name in survey.photos:
@@ -61,20 +75,33 @@ def write_up(survey: Survey, limits: Limits, report_photos: int = REPORT_PHOTOS,
     return tally
 
 
-def fill_reports(survey: Survey, reports: Collection[Report], limits: Limits, report_photos: int) -> Tally:
+def fill_reports(
+    survey: Survey,
+    reports: Collection[Report],
+    limits: Limits,
+    report_photos: int,
+    on_map: Callable[[MapEntry], object] | None = None,
+) -> Tally:
     """Add every photo to each report, and the ``report_photos`` worst with their pixels. Only those stay in memory."""
     if not survey.finished:
         raise SurveyError(f"The survey in {survey.out} is not finished. Run `wallscan survey` again to resume it.")
     tally, worst = Tally(), list[tuple[float, str, Entry]]()
     illustrated = [report for report in reports if report.shows_pictures]
     plain = [report for report in reports if not report.shows_pictures]
-    for listed in sorted(survey.photos.values(), key=lambda listed: (listed.element, listed.name)):
-        entry = survey_entry(survey, listed.name, limits)
+    for name, entry in _entries(survey, limits):
+        if isinstance(entry, MapEntry):
+            tally.maps += 1
+            tally.on_maps += len(entry.frames)
+            for report in reports:
+                report.add_map(entry)
+            if on_map:
+                on_map(entry)
+            continue
         tally.statuses[entry.status] += 1
         if entry.error:
             tally.failures.append(f"{entry.name}: not judged. {entry.error}")
         _add(entry, plain)
-        heapq.heappush(worst, (entry.severity if entry.answer else -1, listed.name, entry))
+        heapq.heappush(worst, (entry.severity if entry.answer else -1, name, entry))
         if len(worst) > report_photos:
             _add(heapq.heappop(worst)[-1], illustrated)
     for _, name, entry in worst if illustrated else ():
@@ -86,8 +113,29 @@ def fill_reports(survey: Survey, reports: Collection[Report], limits: Limits, re
 
 
 def survey_entry(survey: Survey, name: str, limits: Limits) -> Entry:
-    """The photo as its review leaves it. If the review cannot be read it has failed, since the answer may be wrong."""
-    result = survey.result(name)
+    """The photo as its review leaves it."""
+    return _reviewed(survey, name, survey.result(name), limits)
+
+
+def _entries(survey: Survey, limits: Limits) -> Iterator[tuple[str, Entry | MapEntry]]:
+    """By element: the photos of each wall map and then that map, and last the separate photos."""
+    titles = (f"Wall map {number}" for number in count(1))
+    for element, groups, separate in grouped_photos(survey):
+        for group, title in zip(groups, titles, strict=False):
+            wall = WallMap({survey.photos[name].file: place for name, place in group.items()})
+            for name in group:
+                result = survey.result(name)
+                result.answer = result.answer and wall.scales.carry_to(survey.photos[name].file, result.answer)
+                entry = _reviewed(survey, name, result, limits)
+                if entry.answer and result.answer:
+                    wall.add(survey.photos[name].file, entry.answer, result.answer)
+                yield name, replace(entry, wall_map=title)
+            yield title, map_entry(survey, title, element, wall)
+        yield from ((name, survey_entry(survey, name, limits)) for name in separate)
+
+
+def _reviewed(survey: Survey, name: str, result: Result, limits: Limits) -> Entry:
+    """If the review cannot be read the photo has failed, since its answer may be wrong."""
     try:
         review = survey.review(name)
     except SurveyError as error:

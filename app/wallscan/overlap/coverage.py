@@ -1,0 +1,53 @@
+"""Which photo of a group shows each place of the wall best."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import shapely
+
+from wallscan.arrays import Array
+from wallscan.measure.plane import project
+from wallscan.overlap.layout import Place
+
+EDGE_COST = 0.3  # a lens is softer at the frame's edge, and a model sees less around a finding there
+UNUSABLE_COST = 4
+EQUAL_COST = 1.02  # both photos count as best near a seam, so that nothing falls between them
+
+
+class Coverage:
+    """A photo's cost at a place is the size of its pixels there, made worse by what else speaks against it."""
+
+    def __init__(self, places: Sequence[Place]) -> None:
+        answers = [place.answer for place in places]
+        self._from_map = np.linalg.inv([place.to_map for place in places])
+        self._halves = np.array([(answer.photo.width, answer.photo.height) for answer in answers]) / 2
+        self._penalties = np.array([1 if answer.quality.usable else UNUSABLE_COST for answer in answers])
+        self._frames = shapely.STRtree(shapely.polygons([place.frame for place in places]))
+        self._cards = [
+            [shapely.Polygon(project(place.to_map, np.array(card))) for card in place.answer.cards or ()]
+            for place in places
+        ]
+
+    @property
+    def area_px(self) -> float:
+        return float(shapely.union_all(self._frames.geometries).area)
+
+    def costs(self, photo: int, points: Array) -> Array:
+        """At points of the map that the photo shows."""
+        return np.asarray(self._costs(np.array([photo]), points)[0][0])
+
+    def is_best(self, photo: int, points: Array) -> Array:
+        others = self._frames.query(self._frames.geometries[photo])
+        costs, shown = self._costs(others, points)
+        for row, other in enumerate(others):
+            for card in self._cards[other]:
+                shown[row] &= ~shapely.contains_xy(card, points)
+        return np.asarray(self.costs(photo, points) <= EQUAL_COST * costs.min(0, where=shown, initial=np.inf))
+
+    def _costs(self, photos: Array, points: Array) -> tuple[Array, Array]:
+        """Both (photos, points): the costs, and whether the point lies in the photo at all."""
+        homographies = self._from_map[photos]
+        mapped = homographies @ np.vstack([points.T, np.ones(len(points))])
+        outward = np.abs(mapped[:, :2] / mapped[:, 2:] / self._halves[photos, :, None] - 1).max(1)
+        pixel_sizes = np.sqrt(np.abs(mapped[:, 2] ** 3 / np.linalg.det(homographies)[:, None]))
+        return pixel_sizes * (1 + EDGE_COST * outward**2) * self._penalties[photos, None], outward < 1

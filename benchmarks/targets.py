@@ -10,8 +10,8 @@ class Table:
 
     def row(self, case, figure, target="", met=None):
         self.missed |= met is not None and not met
-        verdict = "" if met is None else "met" if met else "MISSED"
-        print(f"{case:<52} {figure:<44} {target:<16} {verdict}".rstrip(), flush=True)
+        outcome = "" if met is None else "met" if met else "MISSED"
+        print(f"{case:<52} {figure:<44} {target:<16} {outcome}".rstrip(), flush=True)
 
     def exit(self):
         raise SystemExit(int(self.missed))

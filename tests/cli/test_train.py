@@ -99,10 +99,10 @@ def test_a_workspace_is_not_resumed_with_other_options(data, tmp_path):
 def test_evaluate_repeats_the_cards_figures_and_warns_on_photos_that_were_fitted_on(models, data, tmp_path):
     page = tmp_path / "page.html"
     common = "evaluate", data, "--models-dir", models, "--model", NAME, "--label", "mask=efflorescence", "--out", page
-    held_out = wallscan(*common, "--split", "val")
+    held_out = wallscan(*common)
     assert json.loads(held_out.stdout) == {f"{NAME}:1.0.0": read_model(models / NAME / "1.0.0")[0].validation}
     assert "flatter" not in page.read_text(encoding="utf-8")
-    wallscan(*common)
+    wallscan(*common, "--split", "all")
     assert "flatter" in page.read_text(encoding="utf-8")
 
 

@@ -32,10 +32,11 @@ def tiff(*pages):
         [WALL, HALF, QUARTER],
         [(QUARTER, {"subfiletype": 1}), WALL],
         [QUARTER, DEEP],
+        [WALL, (WALL[..., 0] > 0, {"subfiletype": 4, "photometric": "mask"})],
         [(WALL, {"subifds": 1}), (HALF, {"subfiletype": 1})],
         [(np.moveaxis(WALL, 2, 0), {"planarconfig": "separate", "photometric": "rgb"})],
     ],
-    ids=["pyramid", "unmarked pyramid", "thumbnail first", "16 bits second", "sub-pyramid", "planar"],
+    ids=["pyramid", "unmarked pyramid", "thumbnail first", "16 bits second", "mask", "sub-pyramid", "planar"],
 )
 def test_a_tiff_gives_its_one_full_picture(pages):
     content = tiff(*pages)

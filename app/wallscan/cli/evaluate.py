@@ -29,7 +29,7 @@ def evaluate(
     ] = None,
     models_dir: ModelsDirs = None,
     out: Annotated[Path, typer.Option(dir_okay=False, help="The page to write.")] = Path("evaluation.html"),
-    split: Annotated[Split | None, typer.Option(show_default="the folder's own test or val, else all")] = None,
+    split: Annotated[Split | None, typer.Option(show_default="test or val; all of a new, unsplit folder")] = None,
     seed: Annotated[int, typer.Option(min=0, help="The seed of `wallscan train`, to get its split.")] = 0,
     label: Labels = None,
 ) -> None:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array, ByteImage, Mask, RgbImage
-from wallscan.detectors.verdict import keep_parts, verdict
+from wallscan.detectors.verdict import keep_parts, outlined_evidence
 from wallscan.evidence import Evidence
 from wallscan.features.colour import look_up, standardise
 from wallscan.features.scales import resize, scaled_size
@@ -38,7 +38,7 @@ def pixel_probabilities(table: Array, rgb: RgbImage) -> ByteImage:
 
 
 def summarise(probabilities: ByteImage) -> Array:
-    """What the verdict on a photo rests on. No entry grows with the number of pixels."""
+    """What a photo's probability rests on. No entry grows with the number of pixels."""
     return logit(np.percentile(probabilities[::3, ::3], PERCENTILES) / 255, margin=0.01)
 
 
@@ -52,7 +52,9 @@ class ColourDetector:
         probabilities = pixel_probabilities(self.table, rgb)
         chance = self.photo.probability(summarise(probabilities))
         present = chance >= self.thresholds[Defect.EFFLORESCENCE]
-        return Evidence({Defect.EFFLORESCENCE: verdict(chance, present, lambda: self._deposit(probabilities))})
+        return Evidence(
+            {Defect.EFFLORESCENCE: outlined_evidence(chance, present, lambda: self._deposit(probabilities))}
+        )
 
     def _deposit(self, probabilities: ByteImage) -> Mask:
         smallest = MIN_REGION_SHARE * probabilities.size

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array, ByteImage, FloatImage, Mask, RgbImage
-from wallscan.detectors.verdict import keep_parts, verdict
+from wallscan.detectors.verdict import keep_parts, outlined_evidence
 from wallscan.evidence import Evidence
 from wallscan.features.gabor import SIDE
 from wallscan.features.scales import resize, scaled_size, spread, top_mean, window_grid
@@ -66,7 +66,7 @@ class WindowClassifier:
 
 
 def summarise(first_level: Array) -> Array:
-    """What the verdict on a photo rests on. It does not grow with the number of windows."""
+    """What a photo's probability rests on. It does not grow with the number of windows."""
     return np.array([top_mean(first_level, TOP_SHARE)])
 
 
@@ -84,7 +84,7 @@ class GaborDetector:
         def outline() -> Mask:
             return _voids(levels[0], [first, *map(self.windows.logits, levels[1:])])
 
-        return Evidence({Defect.BUGHOLE: verdict(chance, chance >= self.threshold, outline)})
+        return Evidence({Defect.BUGHOLE: outlined_evidence(chance, chance >= self.threshold, outline)})
 
 
 def _voids(grey: ByteImage, logits: Sequence[Array]) -> Mask:

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array, ByteImage, FloatImage, Mask, RgbImage
-from wallscan.detectors.verdict import keep_parts, verdict
+from wallscan.detectors.verdict import keep_parts, outlined_evidence
 from wallscan.evidence import Evidence
 from wallscan.features.projection import SIDE, projection_integrals
 from wallscan.features.scales import resize, scaled_size, spread, top_mean, window_grid
@@ -94,7 +94,7 @@ class WindowClassifier:
 
 
 def summarise(levels: list[Level], defect: Defect) -> Array:
-    """What the verdict on a photo rests on. It does not grow with the number of windows."""
+    """What a photo's probability rests on. It does not grow with the number of windows."""
     judged = levels[:1] if defect is Defect.SPALL else levels  # up close, any coarse surface is as rough as a spall
     return np.array([np.mean([level.score(defect) for level in judged])])
 
@@ -122,7 +122,7 @@ class SteerableDetector:
         outlines = {Defect.CRACK: _crack_mask, Defect.SPALL: _spall_mask}
         return Evidence(
             {
-                defect: verdict(chances[defect], present[defect], partial(outlines[defect], levels))
+                defect: outlined_evidence(chances[defect], present[defect], partial(outlines[defect], levels))
                 for defect in DEFECTS
             },
             dict(zip(LABELS, spread_over_labels.tolist(), strict=True)),

@@ -11,7 +11,7 @@ from wallscan.evidence import DefectEvidence
 MIN_HEAT = 160  # enough above the threshold that a thin line survives enlargement
 
 
-def verdict(probability: float, present: bool, outline: Callable[[], Mask]) -> DefectEvidence:
+def outlined_evidence(probability: float, present: bool, outline: Callable[[], Mask]) -> DefectEvidence:
     """``outline`` is called only for a present defect. One that has no pixels to show is absent."""
     if not present:
         return DefectEvidence(probability)

@@ -1,4 +1,4 @@
-"""Fitted learners as plain arrays. They predict with NumPy alone, so serving never loads scikit-learn."""
+"""Fitted learners as plain arrays. They are stored without a pickle, and predict with NumPy alone."""
 
 from typing import NamedTuple
 

@@ -87,7 +87,7 @@ def _opened(content: bytes, limits: Limits | None) -> Iterator[Image.Image]:
         if name in ANIMATED and (frames := getattr(image, "n_frames", 1)) > 1:
             raise UnsupportedFormatError(f"The {name} file has {frames} frames. Save each as a photo of its own.")
         if isinstance(image, TiffImageFile):
-            image.seek(tiff.main_page(image))
+            image.seek(tiff.main_page(content))
         limits.check_size(*image.size)
         yield image
         image.close()

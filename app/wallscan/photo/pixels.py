@@ -32,7 +32,7 @@ def read_pixels(content: bytes, image: Image.Image) -> Array:
     if image.format == "HEIF":
         return _heif_pixels(content)
     if isinstance(image, TiffImageFile):
-        tiff.check_copies(image)
+        tiff.check_copies(content, image)
         if max(image.tag_v2.get(Base.BitsPerSample, (1,))) > 8 and image.mode != "CMYK":
             return _deep_tiff_pixels(content, image)
     if image.format == "PNG" and content[PNG_BIT_DEPTH_AT] == 16:

@@ -1,10 +1,11 @@
 """Find the one full-size picture in a TIFF, which may also hold thumbnails, further pages or a camera's RAW data."""
 
 import io
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 import cv2
 import numpy as np
-from PIL import ImageSequence
 from PIL.ExifTags import Base
 from PIL.TiffImagePlugin import ImageFileDirectory_v2, TiffImageFile
 
@@ -18,24 +19,20 @@ PREVIEW_PX, PREVIEW_LEVELS = 32, 16  # at this size, a reduced copy differs from
 
 def is_raw(content: bytes) -> bool:
     """DNG, NEF, ARW, PEF and CR2 are TIFFs whose first picture, if they have one, is a preview."""
-    tags = ImageFileDirectory_v2(content[: 16 if b"+" in content[2:4] else 8])
-    file = io.BytesIO(content)
-    file.seek(tags.next)
-    tags.load(file)
+    tags: Mapping[int, Any] = next(_directories(content), {})
     is_preview = tags.get(Base.NewSubfileType, 0) & COPY_OR_MASK and Base.SubIFDs in tags
     is_sensor_data = Base.DNGVersion in tags or tags.get(Base.PhotometricInterpretation) in RAW_PHOTOMETRICS
     return bool(is_preview or is_sensor_data or content[8:11] == b"CR\2")
 
 
-def main_page(image: TiffImageFile) -> int:
+def main_page(content: bytes) -> int:
     """The number of the largest picture, from the headers alone."""
-    return _pages(image)[0]
+    return _pages(content)[0]
 
 
-def check_copies(image: TiffImageFile) -> None:
+def check_copies(content: bytes, image: TiffImageFile) -> None:
     """Not every writer marks a thumbnail as one, so refuse the file unless each small page shows the main one."""
-    page, others = _pages(image)
-    image.seek(page)
+    page, others = _pages(content)
     previews = []
     for number in [*others, page] if others else []:
         image.seek(number)
@@ -45,20 +42,32 @@ def check_copies(image: TiffImageFile) -> None:
         raise _several_pages(str(differing + 1))
 
 
-def _pages(image: TiffImageFile) -> tuple[int, list[int]]:
+def _pages(content: bytes) -> tuple[int, list[int]]:
     """The largest picture, and those that are small enough to be copies of it but do not say so."""
     pixels, unmarked = {}, []
-    for number, picture in enumerate(ImageSequence.Iterator(image)):
+    for number, tags in enumerate(_directories(content)):
         if number == MAX_PICTURES:
             raise _several_pages(f"more than {MAX_PICTURES}")
-        pixels[number] = picture.width * picture.height
-        if not image.tag_v2.get(Base.NewSubfileType, 0) & COPY_OR_MASK:
+        pixels[number] = tags.get(Base.ImageWidth, 0) * tags.get(Base.ImageLength, 0)
+        if not tags.get(Base.NewSubfileType, 0) & COPY_OR_MASK:
             unmarked.append(number)
     largest = max(pixels, key=pixels.__getitem__)
     others = [number for number in unmarked if number != largest]
     if 2 * sum(pixels[number] for number in others) > pixels[largest]:
         raise _several_pages(str(len(others) + 1))
     return largest, others
+
+
+def _directories(content: bytes) -> Iterator[ImageFileDirectory_v2]:
+    """Each picture's tags, also where Pillow could not open it, as with a mask or sensor data."""
+    header, file, seen = content[: 16 if b"+" in content[2:4] else 8], io.BytesIO(content), {0}
+    at = ImageFileDirectory_v2(header).next
+    while at not in seen:
+        seen.add(file.seek(at))
+        tags = ImageFileDirectory_v2(header)
+        tags.load(file)
+        at = tags.next
+        yield tags
 
 
 def _several_pages(count: str) -> UnsupportedFormatError:

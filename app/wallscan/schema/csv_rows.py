@@ -13,6 +13,7 @@ from charset_normalizer import from_bytes
 from pydantic import BaseModel, BeforeValidator, FiniteFloat, ValidationError, ValidationInfo
 
 from wallscan.errors import WallscanError
+from wallscan.schema.faults import first_fault
 
 Row = TypeVar("Row", bound=BaseModel)
 
@@ -78,5 +79,4 @@ def _rows(lines: list[str], kind: type[Row], top: int, separator: str, names: li
         first = error.errors()[0]
         column = "".join([f", {name}" for name in first["loc"] if name in names][-1:])
         value = f" ({first['input'][:40]!r})" if isinstance(first["input"], str) else ""
-        cause = first["msg"].removeprefix("Value error, ").removesuffix(".")
-        raise ValueError(f"line {top + reader.line_num}{column}{value}: {cause}") from error
+        raise ValueError(f"line {top + reader.line_num}{column}{value}: {first_fault(error).cause}") from error

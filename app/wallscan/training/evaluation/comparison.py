@@ -61,8 +61,9 @@ class Comparison:
 
 
 def compare(models: Sequence[Model], dataset: Dataset, root: Path, split: str | None = None) -> Comparison:
-    """By default on the folder's own held-out photos, or on all if it has none."""
-    split = split or ("all" if not dataset.came_split else "test" if dataset.test else "val")
+    """By default on the folder's held-out photos; on all if it has none of its own and no model was fitted on it."""
+    is_new = not dataset.came_split and not any(_shares_a_source(model, dataset.train) for model in models)
+    split = split or ("all" if is_new else "test" if dataset.test else "val")
     sides = {"train": dataset.train, "val": dataset.val, "test": dataset.test}
     samples = [sample for side, held in sides.items() if split in (side, "all") for sample in held]
     if not samples:

@@ -1,8 +1,10 @@
 """The efflorescence paper's indicators (its tables 1 and 2)."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from sklearn import metrics
 
 from wallscan.arrays import Mask
 
@@ -17,38 +19,31 @@ class Confusion(NamedTuple):
 
     @classmethod
     def of(cls, truth: Mask, found: Mask) -> "Confusion":
-        return cls(*np.bincount(2 * ~truth + ~found, minlength=4).tolist())
+        return cls(*metrics.confusion_matrix(truth, found, labels=[True, False]).ravel().tolist())
 
     def swapped(self) -> "Confusion":
         """With sound wall as the positive class."""
         return Confusion(*reversed(self))
 
+    def _score(self, metric: Callable[..., float], **options: float) -> float:
+        """scikit-learn's, on the four cells weighted by their counts."""
+        return float(metric([1, 1, 0, 0], [1, 0, 1, 0], sample_weight=list(self), **options))
+
     @property
     def accuracy(self) -> float:
-        return (self.true_positive + self.true_negative) / sum(self)
+        return self._score(metrics.accuracy_score)
 
     @property
     def producers_accuracy(self) -> float:
-        return _share(self.true_positive, self.true_positive + self.false_negative)
+        return self._score(metrics.recall_score, zero_division=0)
 
     @property
     def users_accuracy(self) -> float:
-        return _share(self.true_positive, self.true_positive + self.false_positive)
+        return self._score(metrics.precision_score, zero_division=0)
 
     @property
     def f1(self) -> float:
-        return _share(2 * self.true_positive, 2 * self.true_positive + self.false_positive + self.false_negative)
-
-    @property
-    def auc(self) -> float:
-        """Under the ROC curve through this one operating point."""
-        return (self.producers_accuracy + self.swapped().producers_accuracy) / 2
-
-    @property
-    def kappa(self) -> float:
-        true, found = ((self.true_positive + wrong) / sum(self) for wrong in (self.false_negative, self.false_positive))
-        chance = true * found + (1 - true) * (1 - found)
-        return _share(self.accuracy - chance, 1 - chance)
+        return self._score(metrics.f1_score, zero_division=0)
 
     def gain(self, share: float = 0.5) -> float:
         """The share of all efflorescence that lies in this share of the checkpoints, taking the flagged ones first."""
@@ -65,8 +60,6 @@ class Confusion(NamedTuple):
                 f"commission error, {name}": 1 - side.users_accuracy,
                 f"F1, {name}": side.f1,
             }
-        return figures | {"AUC": self.auc, "Gini": 2 * self.auc - 1, "kappa": self.kappa, "gain at 50%": self.gain()}
-
-
-def _share(part: float, whole: float) -> float:
-    return part / whole if whole else 0.0
+        auc = self._score(metrics.roc_auc_score)  # under the curve through this one operating point
+        kappa = self._score(metrics.cohen_kappa_score)
+        return figures | {"AUC": auc, "Gini": 2 * auc - 1, "kappa": kappa, "gain at 50%": self.gain()}

@@ -271,6 +271,8 @@ def test_mask_values_that_nothing_names_wait_for_the_owners_word(tmp_path, masks
         ({"a.txt": "0 30 20 110 25 100 70"}, "from 0 to 1"),
         ({"masks/a.png": b"\x89PNG"}, "masks/a.png cannot be read"),
         ({"masks/a.png": png(MASK), "a.png": png(COLOURED)}, "could belong to a.jpg or a.png"),
+        ({"masks/a.png": png(255 - MASK * 255)}, "Invert them"),
+        ({"index.csv": "image,mask,split,source,group\na.jpg,a.png,val,x,g"}, "no column `masked`"),
         ({"a.xml": "<annotation/>"}, "no labels that wallscan reads"),
         ({"index.csv": "image;split\na.jpg;train"}, "expected a header with the columns image, split, source"),
     ],

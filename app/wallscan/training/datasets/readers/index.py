@@ -64,7 +64,10 @@ class _Row(BaseModel):
 def read_index(root: Path) -> Dataset:
     sides: dict[str, list[Sample]] = {"train": [], "val": [], "test": []}
     outlines = _find_outlines(root)
-    for row in read_rows(root / INDEX_FILE, _Row, BadDatasetError).values():
+    rows = read_rows(root / INDEX_FILE, _Row, BadDatasetError).values()
+    if any(row.mask for row in rows) and not any(row.masked for row in rows):
+        raise BadDatasetError(f"{INDEX_FILE} gives masks, but no column `masked` says which defects they cover.")
+    for row in rows:
         sides[row.split].append(_sample(root, row, outlines))
     if shared := {each.group for each in sides["train"]} & {each.group for each in sides["val"] + sides["test"]}:
         raise BadDatasetError(f"{INDEX_FILE} puts the group {min(shared)} in train and in another split.")

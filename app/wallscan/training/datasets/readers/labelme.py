@@ -8,7 +8,7 @@ from pydantic import Base64Bytes, BaseModel, Field, FiniteFloat, PositiveInt
 
 from wallscan.training.datasets.readers.export import Export, Mark
 from wallscan.training.datasets.readers.folder import PhotoFinder, validated
-from wallscan.training.datasets.readers.shapes import Box, Patch, Polygon, Shape, Stroke
+from wallscan.training.datasets.readers.shapes import Box, PastedMask, Polygon, Shape, Stroke
 
 CIRCLE_CORNERS = 48
 
@@ -61,5 +61,5 @@ def _shape(shape: _Shape) -> Shape | None:
             radius = np.linalg.norm(points[-1] - points[0])
             return Polygon(points[0] + radius * np.column_stack([np.cos(angles), np.sin(angles)]))
         case "mask" if shape.mask:
-            return Patch(shape.mask, shape.points[0])
+            return PastedMask(shape.mask, shape.points[0])
     return None

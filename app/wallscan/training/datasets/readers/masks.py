@@ -66,7 +66,7 @@ def read_masks(folder: Folder, aliases: Mapping[str, str]) -> Export | None:
             raise BadDatasetError(f"{folder.name(mask)} has blended values. Save it as a PNG with one value per class.")
         export.add(photos[mask], f"the photo of {folder.name(mask)}", marks, size=scan.size)
     if is_binary and median(scan.cover for scan in scans.values()) > SUSPECT_COVER:
-        export.notes.append("Most masks are nearly all white. White is read as the defect: are they inverted?")
+        raise BadDatasetError("Most masks are nearly all white, and white is read as the defect. Invert them.")
     return export
 
 

@@ -36,11 +36,12 @@ class Polygon:
         left, top = np.floor(corners.min(axis=0)).clip(0).astype(int)
         right, bottom = np.ceil(corners.max(axis=0)).clip(0).astype(int)
         window = canvas[top:bottom, left:right]
+        height, width = window.shape
         if len(corners) < 3:  # no area: someone drew a line with the polygon tool
             Stroke(self.points).paint(canvas, value, scale)
         elif window.size:
-            (runs,) = coco_mask.frPyObjects([(corners - (left, top)).ravel().tolist()], *window.shape)
-            Runs(*window.shape, np.array(unpack_runs(runs["counts"].decode()))).paint(window, value, scale)
+            (runs,) = coco_mask.frPyObjects([(corners - (left, top)).ravel().tolist()], height, width)
+            Runs(height, width, np.array(unpack_runs(runs["counts"].decode()))).paint(window, value, scale)
 
 
 class Box(Polygon):
@@ -80,7 +81,7 @@ class Runs:
 
 
 @dataclass(frozen=True)
-class Patch:
+class PastedMask:
     """A small PNG mask whose top left corner lies at ``origin``."""
 
     png: bytes

@@ -78,7 +78,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         return summarise(pixel_probabilities(unseen_by[fold_of[sample]], sample.rgb()))
 
     summaries = photos.each_photo(summary, samples, job, "Calibrating")
-    verdict = photos.calibrate_verdict(samples, summaries, Defect.EFFLORESCENCE)
+    presence = photos.calibrate_presence(samples, summaries, Defect.EFFLORESCENCE)
     unseen = np.choose(folds, [look_up(each, pixels) for each in unseen_by])
     manifest = Manifest(
         name=job.name,
@@ -90,7 +90,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         thresholds={Defect.EFFLORESCENCE.value: 0.5, "pixel": _best_pixel_threshold(unseen, classes, shares)},
         sources=dataset.sources(samples),
     )
-    files = pack({"table": Table(table), Defect.EFFLORESCENCE: verdict})
+    files = pack({"table": Table(table), Defect.EFFLORESCENCE: presence})
     return Fitted(manifest, files, SUMMARY.format(learner=LEARNERS[job.method]))
 
 

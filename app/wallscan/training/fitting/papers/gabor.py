@@ -112,7 +112,9 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
     def summary(sample: Sample, seed: int) -> Array:
         return summarise(unseen_by[fold_of[sample]].logits(grey_pyramid(sample.rgb())[0]))
 
-    verdict = photos.calibrate_verdict(samples, photos.each_photo(summary, samples, job, "Calibrating"), Defect.BUGHOLE)
+    presence = photos.calibrate_presence(
+        samples, photos.each_photo(summary, samples, job, "Calibrating"), Defect.BUGHOLE
+    )
     names = [NAMES[variable] for variable in variables]
     manifest = Manifest(
         name=job.name,
@@ -128,7 +130,7 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         "scaling": scaling,
         "training": Points(ensemble.points_),
         "window": ensemble.calibration_,
-        "bughole": verdict,
+        "bughole": presence,
     }
     files = pack({**parts, **{f"member{number}": played.member for number, played in enumerate(ensemble.rounds_)}})
     gabor = sum(name.startswith("Gabor") for name in names)

@@ -1,4 +1,4 @@
-"""What the three trainers share: choosing photos, reading them in parallel, and calibrating the verdict on them."""
+"""What the three trainers share: choosing photos, reading them in parallel, and calibrating on them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Sequence
@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 Learner = TypeVar("Learner")
 
 MIN_EXAMPLES = 6  # of a class: two for each calibration fold
-MIN_PHOTOS = 5  # with and without the defect, to calibrate the verdict
+MIN_PHOTOS = 5  # with and without the defect, to calibrate a photo's probability
 MIN_VOTING_PHOTOS = 20  # a source with fewer has less than a full say
 
 
@@ -84,10 +84,10 @@ def require_examples(found: int, what: str) -> None:
         )
 
 
-def calibrate_verdict(samples: Sequence[Sample], summaries: Sequence[Array], defect: Defect) -> Calibration:
+def calibrate_presence(samples: Sequence[Sample], summaries: Sequence[Array], defect: Defect) -> Calibration:
     """From a photo's summary to the chance of the defect. Both answers weigh the same, and so do the sources.
 
-    Without photos of both kinds, the summary's first entry, which is a logit, is the verdict as it stands.
+    Without photos of both kinds, the summary's first entry, which is a logit, is used as it stands.
     """
     judged = [index for index, sample in enumerate(samples) if defect in sample.present]
     kinds = [(samples[index].source, samples[index].present[defect]) for index in judged]

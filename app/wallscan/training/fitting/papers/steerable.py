@@ -100,8 +100,8 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         return [summarise(levels, defect) for defect in DEFECTS]
 
     summarised = photos.each_photo(summaries, samples, job, "Calibrating")
-    verdicts = {
-        defect.value: photos.calibrate_verdict(samples, [both[index] for both in summarised], defect)
+    presences = {
+        defect.value: photos.calibrate_presence(samples, [both[index] for both in summarised], defect)
         for index, defect in enumerate(DEFECTS)
     }
     manifest = Manifest(
@@ -111,8 +111,8 @@ def fit(dataset: Dataset, job: Job) -> Fitted:
         labels=labels,
         extractor="steerable",
         parameters={"r": R, "learner": type(learner).__name__, **learner.get_params()},
-        thresholds=dict.fromkeys(verdicts, 0.5),
+        thresholds=dict.fromkeys(presences, 0.5),
         sources=dataset.sources(samples),
     )
-    files = pack({"scaling": scaling, "machine": windows.machine, "window": windows.calibration, **verdicts})
+    files = pack({"scaling": scaling, "machine": windows.machine, "window": windows.calibration, **presences})
     return Fitted(manifest, files, SUMMARY.format(learner=type(learner).__name__))

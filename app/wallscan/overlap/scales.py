@@ -6,14 +6,11 @@ from collections.abc import Mapping
 import numpy as np
 
 from wallscan.align.homography import zoom_at
-from wallscan.measure.millimetres import set_millimetres
 from wallscan.measure.plane import WallPlane, frame_of
-from wallscan.measure.quality import set_scale
-from wallscan.measure.ratings import scales_of
-from wallscan.measure.scale import AGREEMENT, describe_plane
-from wallscan.measure.totals import add_up
+from wallscan.measure.rescale import rescaled
+from wallscan.measure.scale import AGREEMENT
 from wallscan.overlap.layout import Place
-from wallscan.schema.answer import Inspection, Scale, ScaleSource
+from wallscan.schema.answer import Inspection, Scale
 
 # Added to the uncertainty of a scale that is carried: once, and for each photo's side that it is carried.
 CARRY_ERROR, CARRY_ERROR_PER_SIDE = 0.02, 0.01
@@ -39,7 +36,7 @@ class Scales:
         error = self._given[source].uncertainty + CARRY_ERROR + CARRY_ERROR_PER_SIDE * sides
         centre = (automatic.photo.width / 2, automatic.photo.height / 2)
         plane = WallPlane(np.diag([mm_per_px, mm_per_px, 1]) @ place.to_map, round(float(error), 3), centre)
-        return _rescaled(automatic, plane, f"The scale was carried over from {source}.")
+        return rescaled(automatic, plane, f"The scale was carried over from {source}.")
 
     def of_map(self) -> tuple[WallPlane | None, str | None]:
         """The map's plane, and a note on it."""
@@ -56,16 +53,3 @@ def _mm_per_map_px(place: Place, scale: Scale) -> float:
     photo = place.answer.photo
     surest = np.array(scale.card_xy or frame_of((photo.width, photo.height)).mean(0))
     return math.sqrt(WallPlane.of(scale).mm2_per_px(surest)) / zoom_at(place.to_map, surest)
-
-
-def _rescaled(automatic: Inspection, plane: WallPlane, note: str) -> Inspection:
-    answer = automatic.model_copy(update={"defects": {}})
-    set_scale(answer, describe_plane(plane, ScaleSource.OVERLAP, answer.photo, answer.cards or ()), note)
-    photo_px = answer.photo.width * answer.photo.height
-    for defect, found in automatic.defects.items():
-        regions = [region.model_copy() for region in found.regions]
-        set_millimetres(regions, defect.traits.geometry, plane)
-        answer.defects[defect] = add_up(
-            defect, found.probability, regions, photo_px, answer.scale, scales_of(automatic)
-        )
-    return answer

@@ -57,7 +57,7 @@ class ScaleSource(Term):
     POINTS = "points"
     MARKER = "marker"
     DISTANCE = "distance"
-    OVERLAP = "overlap"  # in a survey's reports: carried over from a photo that overlaps this one
+    OVERLAP = "overlap"  # carried over from a photo that overlaps this one
 
 
 class Direction(StrEnum):

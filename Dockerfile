@@ -14,9 +14,10 @@ RUN python3 -m venv /opt/wallscan \
 COPY pyproject.toml ./
 COPY app app
 COPY models models
+COPY deploy/slim deploy/
 RUN /opt/wallscan/bin/pip install --no-cache-dir --no-deps . \
  && /opt/wallscan/bin/pip check \
- && /opt/wallscan/bin/pip uninstall --yes pip setuptools
+ && sh deploy/slim /opt/wallscan
 
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/wallscan /opt/wallscan

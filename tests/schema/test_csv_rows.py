@@ -50,6 +50,8 @@ def test_utf_8_is_never_taken_for_another_encoding(tmp_path, name):
         ("file;mm_per_px\na.jpg;1.250", "this may be thousands"),
         ("file,note\n,damp", "line 2, file: Field required"),
         ('file,note\na.jpg,"damp\nb.jpg,dry', "unexpected end of data"),
+        (b"file\n" + "щит".encode("cp1251"), "line 2: its encoding is unclear"),
+        ("file\nŁódź.jpg".encode("cp1250"), "Save it as CSV UTF-8"),
         (b"PK\3\4" + bytes(range(256)), "Save it as CSV UTF-8"),
     ],
 )

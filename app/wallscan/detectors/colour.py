@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array, ByteImage, Mask, RgbImage
-from wallscan.detectors.verdict import keep_parts, outlined_evidence
+from wallscan.detectors.outlines import keep_parts, outlined_evidence
 from wallscan.evidence import Evidence
 from wallscan.features.colour import look_up, standardise
 from wallscan.features.scales import resize, scaled_size

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -9,7 +10,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, BeforeValidator, FiniteFloat, ValidationError, ValidationInfo
 
 from wallscan.errors import WallscanError
@@ -18,7 +18,8 @@ from wallscan.schema.faults import first_fault
 Row = TypeVar("Row", bound=BaseModel)
 
 SEPARATORS = ",;\t|"
-ENCODINGS = ["utf_8", "utf_16", "cp1252"]  # Excel's "CSV UTF-8", "Unicode Text" and, in the West, "CSV"
+# What other code pages become when read as Windows-1252, and Western text never holds.
+NOT_WESTERN = re.compile(r"[\0\ufffd]|[^\0-\x7f]{3}|[£¥³¹Ÿ][a-zß-ÿ]")
 TITLE_LINES = 20  # the most that may stand above the header
 
 
@@ -42,15 +43,23 @@ def read_rows(path: Path, kind: type[Row], refusal: type[WallscanError]) -> dict
     The header is the first line that names every required field. An empty cell takes its field's default.
     Raises ``refusal`` with the line, the column and the value.
     """
-    text = from_bytes(path.read_bytes(), cp_isolation=ENCODINGS).best()
-    if text is None:
-        raise refusal(f"{path.name} is not text in a known encoding. Save it as CSV UTF-8.")
-    lines = io.StringIO(str(text), newline="").readlines()
     required = [name for name, field in kind.model_fields.items() if field.is_required()]
     try:
+        lines = io.StringIO(_text(path.read_bytes()), newline="").readlines()
         return dict(_rows(lines, kind, *_header(lines, required)))
     except ValueError as error:
         raise refusal(f"{path.name}, {error}.") from error
+
+
+def _text(content: bytes) -> str:
+    """Excel saves UTF-8, UTF-16, or a code page that the file does not name. Of those, only the Western is taken."""
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        text = content.decode("cp1252", errors="replace")
+    if odd := NOT_WESTERN.search(text):
+        raise ValueError(f"line {len(text[: odd.end()].splitlines())}: its encoding is unclear. Save it as CSV UTF-8")
+    return text
 
 
 def _header(lines: list[str], required: Collection[str]) -> tuple[int, str, list[str]]:

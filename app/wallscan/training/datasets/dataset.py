@@ -23,7 +23,7 @@ class Truth:
 
     mask: Mask  # the defect is here
     known: Mask  # ``mask`` can be trusted here
-    boxed: Mask = field(default_factory=lambda: np.zeros((), bool))  # the defect is somewhere in here; not ``known``
+    boxed: Mask  # the defect is somewhere in here; not ``known``
 
     @classmethod
     def of(cls, mask: Mask) -> "Truth":

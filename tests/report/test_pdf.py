@@ -49,6 +49,7 @@ def test_it_says_what_was_not_looked_for():
     peeling = SOUND.model_copy(update={"also_seen": {Condition.PEELING: 0.97}})
     assert "peeling paint" in not_sought(SOUND) and "peeling paint" not in not_sought(peeling)
     assert "also seen: peeling paint" in text_of(report_of("pdf", [Entry("paint.jpg", peeling)]))
+    assert "Also peeling paint in 1 photo" in text_of(report_of("pdf", [*SITE, Entry("paint.jpg", peeling)]))
 
 
 def test_the_date_is_that_of_the_place_and_not_utcs(monkeypatch):

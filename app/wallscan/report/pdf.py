@@ -137,6 +137,7 @@ def _element(name: str, element: _Element, listed: set[str]) -> dict[str, Any]:
         "name": name,
         "statuses": _statuses(element.photos),
         "found": ", ".join(wording.count_of(defect, count) for defect, count in counts.items()),
+        "also_seen": Counter(words for photo in photos for words in photo.content["also_seen"]),
         "quantities": [_quantity(*row) for row in rows],
         "maps": element.maps,
         "separate": sorted(element.separate) if element.maps else [],

@@ -16,6 +16,7 @@
 #let in-words(items, last: " and ") = items.join(", ", last: last)
 #let swatch(defect) = box(square(size: 7pt, fill: rgb(..report.defects.at(defect).colour), radius: 1.5pt)) + h(4pt)
 #let element-name(name) = if name == "" [Other photos] else { wrappable(name) }
+#let ratings(photo) = photo.ratings.join(linebreak(), default: small[not rated])
 #let mark(kind, name) = [#metadata(none)#label(kind + ":" + name)]
 #let page-of(kind, name) = context for found in query(label(kind + ":" + name)) {
   link(found.location(), str(found.location().page()))
@@ -84,7 +85,7 @@
   let words = {
     if photo.notes != "" { block(text(8pt, emph(wrappable(photo.notes)))) }
     photo.defects.map(findings).join()
-    if photo.also_seen != "" { block(text(8pt)[*Also seen:* #photo.also_seen.]) }
+    if photo.also_seen != () { block(text(8pt)[*Also seen:* #photo.also_seen.join("; ").]) }
     block(small(wrappable(photo.facts)))
   }
   let words-height = measure(words, width: width).height
@@ -130,7 +131,7 @@
         .map(photo => (
           wrappable(photo.title) + mark("photo", photo.name),
           [#photo.summary#if photo.checked [, checked]. #emph(wrappable(photo.remarks))],
-          photo.ratings.join(linebreak()),
+          ratings(photo),
         ))
         .flatten(),
     )
@@ -198,7 +199,10 @@
         (
           element-name(element.name),
           str(statuses.values().sum()),
-          [#found #if left-out > 0 [*#counted(left-out, "photo") not inspected.*]],
+          [
+            #found #for (words, photos) in element.also_seen [Also #words in #counted(photos, "photo"). ]
+            #if left-out > 0 [*#counted(left-out, "photo") not inspected.*]
+          ],
           page-of("element", element.name),
         )
       })
@@ -209,13 +213,13 @@
 #if report.statuses.defects > 1 [
   == Most serious photos
   #by-element(
-    (0.7fr, 1fr, 1.5fr, 1.5fr, 10mm),
+    (1fr, 1fr, 1.8fr, 1.6fr, 10mm),
     ([Element], [Photo], [Found], [Ratings], align(right)[Page]),
     report.most_serious.map(photo => (
       element-name(photo.element),
       wrappable(photo.title),
       photo.summary,
-      photo.ratings.join(linebreak()),
+      ratings(photo),
       align(right, page-of("photo", photo.name)),
     )),
   )
@@ -237,7 +241,7 @@
   #block(sticky: true)[These photos say nothing about the wall.]
   #set table.cell(breakable: true)
   #by-element(
-    (0.7fr, 1.6fr, 2.5fr),
+    (1fr, 1.6fr, 3.2fr),
     ([Element], [Photos], [Why]),
     report.left_out.map(row => (element-name(row.element), row.names.map(wrappable).join(", "), wrappable(row.reason))),
   )

@@ -34,7 +34,7 @@ def describe_photo(entry: Entry, pictures: Pictures) -> dict[str, Any]:
     content |= {
         "status": answer.status,
         "summary": wording.summary(answer),
-        "also_seen": wording.also_seen(answer),
+        "also_seen": wording.conditions(answer),
         "checked": entry.checked,
         "notes": entry.notes,
         "remarks": " ".join(filter(None, (entry.notes, *_corrections(answer)))),

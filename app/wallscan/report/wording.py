@@ -43,8 +43,8 @@ def summary(answer: Answer) -> str:
     found = [count_of(defect, len(seen.regions)) for defect, seen in answer.defects.items() if seen.present]
     sought_all = all(defect in answer.defects for defect in TASK_DEFECTS)
     text = ", ".join(found) or ("No defects found" if sought_all else f"No {' or '.join(answer.defects)} found")
-    if conditions := also_seen(answer):
-        text += f"; also seen: {conditions}"
+    if seen_too := also_seen(answer):
+        text += f"; also seen: {seen_too}"
     return text if answer.quality.usable else f"{text} ({problems(answer)})"
 
 
@@ -52,8 +52,12 @@ def problems(answer: Answer) -> str:
     return "photo " + " and ".join(answer.quality.problems).replace("_", " ")
 
 
+def conditions(answer: Answer) -> list[str]:
+    return [condition.words for condition, chance in (answer.also_seen or {}).items() if chance >= LIKELY]
+
+
 def also_seen(answer: Answer) -> str:
-    return "; ".join(condition.words for condition, chance in (answer.also_seen or {}).items() if chance >= LIKELY)
+    return "; ".join(conditions(answer))
 
 
 def count_of(defect: Defect, count: int) -> str:

@@ -44,7 +44,7 @@ Scenes = tuple[RgbImage, RgbImage]  # the wall at each visit
 @dataclass(frozen=True)
 class Source:
     rgb: RgbImage
-    crack: ByteImage | None  # its largest crack
+    crack: ByteImage | None  # its largest crack, with the pieces that nearly touch it
 
 
 def retake(scene: RgbImage, rng: Generator, blur_px: float = 0) -> tuple[RgbImage, np.ndarray]:
@@ -64,7 +64,7 @@ def opened(source: Source, rng: Generator) -> Scenes:
     """The wall on each side moves 1 px away from the crack's darkest line, and the gap is dark."""
     grey = cv2.GaussianBlur(cv2.cvtColor(source.rgb, cv2.COLOR_RGB2GRAY), (0, 0), 1)
     darkest = (source.crack > 0) & (grey <= cv2.blur(grey, (15, 15)))
-    line = skeletonize(largest_piece(cv2.morphologyEx(np.uint8(darkest), cv2.MORPH_CLOSE, np.ones((5, 5)))) > 0)
+    line = skeletonize(cv2.morphologyEx(np.uint8(darkest), cv2.MORPH_CLOSE, np.ones((5, 5))) > 0)
     away = cv2.distanceTransform(np.uint8(~line), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     down, across = np.gradient(away) * np.exp(-away / 20)
     moved = cv2.remap(
@@ -140,7 +140,8 @@ def corpus_photos(corpus: Path, split: str, kind: str) -> Iterator[Source]:
     for _, row in sorted(turns, key=lambda turn: turn[0]):
         mask = cv2.imread(str(corpus / row["mask"]), cv2.IMREAD_GRAYSCALE) & 1 if kind == "cracked" else None
         yield Source(
-            decode_photo((corpus / row["image"]).read_bytes()).rgb, mask if mask is None else largest_piece(mask)
+            decode_photo((corpus / row["image"]).read_bytes()).rgb,
+            mask if mask is None else mask * largest_piece(cv2.dilate(mask, None, iterations=10)),
         )
 
 
@@ -153,7 +154,7 @@ class Bench:
         stored = self.cache / f"{photo.sha256}.json" if self.cache else None
         if stored and stored.exists():
             return Visit.of(rgb, Inspection.model_validate_json(stored.read_bytes()))
-        visit = self.inspector.visit(photo, self.options)
+        visit = Visit.of(rgb, self.inspector.inspect(photo, self.options))
         if stored:
             stored.write_text(visit.answer.model_dump_json(exclude_none=True))
         return visit

@@ -4,7 +4,7 @@ import base64
 from collections.abc import Mapping
 from importlib.metadata import version
 
-from wallscan.compare import Visit, compare_visits
+from wallscan.compare import Visit, carry_scale, compare_visits
 from wallscan.detectors.marked.detector import marked_detector
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.measure.blanking import blank_evidence
@@ -64,11 +64,13 @@ class Inspector:
     def compare(self, before: PhotoSource, after: PhotoSource, options: Options = NO_OPTIONS) -> Comparison:
         """Inspect two photos of one wall, and say what has changed. The scale options apply to ``before``."""
         options, first, second = checked_options(options), open_photo(before), open_photo(after)
-        return compare_visits(self.visit(first, options), self.visit(second, options.unscaled()))
-
-    def visit(self, photo: Photo, options: Options) -> Visit:
-        """One photo's part of a comparison."""
-        return Visit.of(photo.rgb, self.inspect(photo, options))
+        later = options.unscaled().model_copy(update={"overlay": False})  # drawn below, once it has its scale
+        visits = (Visit.of(photo.rgb, self.inspect(photo, own)) for photo, own in ((first, options), (second, later)))
+        comparison = compare_visits(*visits)
+        carry_scale(comparison)
+        if options.overlay:
+            comparison.after.overlay_jpeg = _overlay(second, comparison.after)
+        return comparison
 
     def _model(self, task: Task, wanted: str | None, training_areas: Areas | None) -> Model:
         model = self.registry.choose(task, wanted)
@@ -76,6 +78,10 @@ class Inspector:
             return model
         manifest = model.manifest.model_copy(update={"defects": task.defects})
         return Model(manifest, marked_detector(task, model.manifest, model.detector, training_areas))
+
+
+def _overlay(photo: Photo, answer: Answer) -> str:
+    return base64.b64encode(overlay_jpeg(photo.rgb, answer)).decode()
 
 
 def _describe_photo(photo: Photo, with_metadata: bool) -> PhotoInfo:
@@ -121,5 +127,5 @@ def examine(
     for region in answer.defects[Defect.EFFLORESCENCE].regions if painted else []:
         region.origin = Origin.PAINTED
     if options.overlay:
-        answer.overlay_jpeg = base64.b64encode(overlay_jpeg(photo.rgb, answer)).decode()
+        answer.overlay_jpeg = _overlay(photo, answer)
     return answer, [with_crack_spall_labels(seen, answer.defects) for seen in evidence]

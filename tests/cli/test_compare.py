@@ -28,7 +28,7 @@ def test_two_photos_are_compared_in_words(tmp_path):
     assert change.startswith("  crack C1 → C1  grown: width ") and change.endswith(" mm longer")
 
 
-def test_two_surveys_are_paired_by_what_their_photos_show(tmp_path):
+def test_a_survey_and_a_folder_are_paired_by_what_their_photos_show(tmp_path):
     opened, same = photos(wall(2, seed=1), wall(4, seed=1)), photos(wall(seed=2), wall(seed=2))
     folders = {
         "may": {"a.png": opened[0], "b.png": same[0], "c.png": wall(seed=3).jpeg()},
@@ -38,8 +38,8 @@ def test_two_surveys_are_paired_by_what_their_photos_show(tmp_path):
         (tmp_path / folder).mkdir()
         for name, content in files.items():
             (tmp_path / folder / name).write_bytes(content)
-        run("survey", folder, "--out", f"{folder}-survey")
-    result = run("compare", "may-survey", "june-survey", "--json", "--out", "changes.pdf")
+    run("survey", "may", "--out", "may-survey")
+    result = run("compare", "may-survey", "june", "--json", "--out", "changes.pdf")
     pairs = [
         (line["before_file"], line["after_file"], line["verdict"])
         for line in map(json.loads, result.stdout.splitlines())

@@ -48,6 +48,14 @@ def test_a_crack_that_opened_along_a_third_of_its_length_has_grown_there():
     assert np.hypot(*(project(retake(wall())[1], LINE[20:80]) - change.after_xy).T).min() < 3
 
 
+def test_the_later_photo_takes_over_the_scale_and_keeps_what_was_asked_for():
+    options = Options(mm_per_px=0.1, crack_rating="aashto", mask="rle", overlay=True)
+    after = compare(wall(share=0), wall(4), options, zoom=1.25).after
+    cracks = after.defects[Defect.CRACK]
+    assert (cracks.length_mm, cracks.max_width_mm) == (pytest.approx(36, rel=0.04), pytest.approx(0.4, abs=0.07))
+    assert cracks.rating.classes == ["CS2"] and cracks.mask_array().any() and after.overlay_jpeg
+
+
 def test_a_narrower_crack_has_not_grown():
     comparison = compare(wall(5), wall(3))
     assert comparison.verdict == "unchanged" and comparison.changes[0].width_change_px == pytest.approx(-2, abs=0.5)

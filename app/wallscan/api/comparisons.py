@@ -14,7 +14,7 @@ from wallscan.api.service import CurrentService
 from wallscan.api.upload import PHOTO_SCHEMA
 from wallscan.errors import BadUploadError, PhotoTooLargeError, WallscanError
 from wallscan.photo import count_pixels, decode_photo
-from wallscan.report.comparison import ComparisonPdf
+from wallscan.report.comparison import ComparedPair, ComparisonPdf
 from wallscan.schema.comparison import AFTER_FIELD, BEFORE_FIELD, Comparison
 from wallscan.schema.options import Options
 from wallscan.schema.stored import Line, TitlePage
@@ -59,7 +59,7 @@ async def compare(request: Request, options: Annotated[CompareOptions, Query()],
         if options.format == "json":
             return Response(comparison.model_dump_json(exclude_none=True), media_type="application/json")
         document = ComparisonPdf(TitlePage(title=options.title))
-        document.add(FIELDS, comparison, (before.rgb, after.rgb))
+        document.add(ComparedPair(FIELDS, comparison, (before.rgb, after.rgb)))
         return download(document.finish(), "pdf", "wallscan-comparison")
 
     async with service.receive(request, fields=FIELDS, min_photos=0) as upload:

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -14,7 +14,7 @@ from wallscan.storage.names import printable
 from wallscan.storage.whole import write_whole
 
 if TYPE_CHECKING:
-    from wallscan.compare import Visit
+    from wallscan.report.comparison import Result
     from wallscan.schema.comparison import Comparison
     from wallscan.schema.options import Options
     from wallscan.schema.stored import TitlePage
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 VISIT_HELP = "A photo; or a survey, a saved inspection or a folder of photos."
-Pairs = Iterator[tuple[tuple[str, str], "Visit", "Visit"]]
 
 
 @app.command()
@@ -38,71 +37,59 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each pair.")] = False,
 ) -> None:
     """Say what has grown between two visits. The scale flags apply to BEFORE. Exits with 1 if a file was unreadable."""
-    from wallscan.compare import compare_visits
-    from wallscan.report.comparison import ComparisonPdf
+    from wallscan.report.comparison import ComparedPair, ComparisonPdf
     from wallscan.settings import Settings
     from wallscan.survey.saved import is_saved
 
     if out and out.suffix.lower() != ".pdf":
         raise typer.BadParameter("The name must end in .pdf.", param_hint="--out")
-    settings, document = Settings.from_environment(), ComparisonPdf(title_page)
-    failed: dict[str, str] = {}
-    unpaired: dict[str, str] = {}
-    if any(path.is_dir() or is_saved(path) for path in (before, after)):
-        pairs = _survey_pairs(before, after, options, settings, failed, unpaired)
-    else:
-        pairs = _photo_pair(before, after, options, settings)
-    for names, earlier, later in pairs:
-        comparison = compare_visits(earlier, later)
-        (_print_json if as_json else _print_changes)(names, comparison)
+    many = any(path.is_dir() or is_saved(path) for path in (before, after))
+    document, failed = ComparisonPdf(title_page), False
+    for result in (_compare_surveys if many else _compare_photos)(before, after, options, Settings.from_environment()):
+        if isinstance(result, ComparedPair):
+            (_print_json if as_json else _print_changes)(result.names, result.comparison)
+        else:
+            typer.echo(f"{result.name}: not compared. {result.reason}", err=True)
+            failed |= result.unreadable
         if out:
-            document.add(names, comparison, (earlier.rgb, later.rgb))
-    for name, reason in (failed | unpaired).items():
-        typer.echo(f"{name}: not compared. {reason}", err=True)
-        document.leave_out(name, reason)
+            document.add(result)
     if out:
         write_whole(out, document.finish())
         typer.echo(f"Wrote {out}.", err=as_json)
-    raise typer.Exit(int(bool(failed)))
+    raise typer.Exit(int(failed))
 
 
-def _photo_pair(before: Path, after: Path, options: "Options", settings: "Settings") -> Pairs:
+def _compare_photos(before: Path, after: Path, options: "Options", settings: "Settings") -> "Iterator[Result]":
     from wallscan.inspector import Inspector
     from wallscan.photo import decode_photo
+    from wallscan.report.comparison import ComparedPair
 
-    inspector, names, visits = Inspector(settings.load_registry()), (printable(str(before)), printable(str(after))), []
-    for name, path, own in zip(names, (before, after), (options, options.unscaled()), strict=True):
+    names, photos = (printable(str(before)), printable(str(after))), []
+    for name, path in zip(names, (before, after), strict=True):
         try:
-            visits.append(inspector.visit(decode_photo(settings.limits.read(path), settings.limits), own))
+            photos.append(decode_photo(settings.limits.read(path), settings.limits))
         except WallscanError as error:
             raise type(error)(f"{name}: {error}") from error
-    yield names, visits[0], visits[1]
+    first, second = photos
+    yield ComparedPair(
+        names, Inspector(settings.load_registry()).compare(first, second, options), (first.rgb, second.rgb)
+    )
 
 
-def _survey_pairs(
-    before: Path,
-    after: Path,
-    options: "Options",
-    settings: "Settings",
-    failed: dict[str, str],
-    unpaired: dict[str, str],
-) -> Pairs:
-    from wallscan.survey.comparison import SurveyPairs
+def _compare_surveys(before: Path, after: Path, options: "Options", settings: "Settings") -> "Iterator[Result]":
+    from wallscan.survey.comparison import compare_surveys
     from wallscan.survey.sources import has_answers, open_sources
     from wallscan.training.progress import progress
 
-    with ExitStack() as stack:
-        surveys = []
-        for path, own in ((before, options), (after, options.unscaled())):
-            if has_answers([path]):
-                check_no_options(own)
-            surveys.append(
-                stack.enter_context(open_sources([path], own, settings, lambda each: progress(each, "Inspecting")))
-            )
-        found = SurveyPairs((surveys[0], surveys[1]), settings.limits, failed, unpaired)
-        for first, second in found.pairs:
-            names = surveys[0].photos[first].file, surveys[1].photos[second].file
-            yield names, found.visit(0, first), found.visit(1, second)
+    for path, own in ((before, options), (after, options.unscaled())):
+        if has_answers([path]):
+            check_no_options(own)
+    track = partial(progress, doing="Inspecting")
+    with (
+        open_sources([before], options, settings, track) as earlier,
+        open_sources([after], options.unscaled(), settings, track) as later,
+    ):
+        yield from compare_surveys(earlier, later, settings.limits)
 
 
 def _print_json(names: tuple[str, str], comparison: "Comparison") -> None:

@@ -11,6 +11,7 @@ from wallscan.compare.groups import Findings, Groups, group_findings
 from wallscan.compare.outcome import Outcome
 from wallscan.compare.pair import Pair, Visit
 from wallscan.measure.plane import WallPlane
+from wallscan.measure.rescale import rescaled
 from wallscan.measure.sizes import plain
 from wallscan.schema.comparison import Change, ChangeKind, Comparison
 from wallscan.vocabulary import Defect, Geometry
@@ -18,6 +19,7 @@ from wallscan.vocabulary import Defect, Geometry
 MIN_OVERLAP = 0.25  # of either photo; a close-up may show little of a wide view
 MAX_ZOOM = 3  # the limits on distance and blur are where `python -m benchmarks.visits` stops finding a change of 2 px
 MAX_BLUR_PX = 2.8
+CARRY_ERROR = 0.01  # the alignment's own share in a carried scale
 PIXEL_FIELDS = ("width_change_px", "width_change_uncertainty_px", "length_change_px", "area_change_px")
 MILLIMETRE_FIELDS = ("width_change_mm", "width_change_uncertainty_mm", "length_change_mm", "area_change_mm2")
 
@@ -42,6 +44,16 @@ def compare_visits(before: Visit, after: Visit) -> Comparison:
     if not comparison.reason:
         comparison.verdict = "grown" if kinds & {"new", "grown"} else "unchanged"
     return comparison
+
+
+def carry_scale(comparison: Comparison) -> None:
+    """Give the later inspection the scale of the earlier, unless it has its own."""
+    before, after = comparison.before, comparison.after
+    if before.scale and comparison.homography and not after.scale:
+        homography = np.array(before.scale.homography) @ np.linalg.inv(comparison.homography)
+        centre = (after.photo.width / 2, after.photo.height / 2)
+        plane = WallPlane(homography, before.scale.uncertainty + CARRY_ERROR, centre)
+        comparison.after = rescaled(after, plane, "The scale was carried over from the earlier photo.")
 
 
 def _unusable(before: Visit, after: Visit) -> str | None:

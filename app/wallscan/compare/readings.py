@@ -107,9 +107,10 @@ def _echoes(shades: list[Array], dips: list[Dips], later: Array, runs: Runs) -> 
     matches = [(np.roll(other, shift, 1) * template).sum(1) for shift in range(-SLACK_SAMPLES, SLACK_SAMPLES + 1)]
     window = runs.neighbours(AVERAGED)
     echo = np.max([match[window].sum(0) for match in matches], axis=0) / ((own * template).sum(1)[window].sum(0) + 1e-9)
-    on_wall = (after - before)[:, np.r_[:WALL_SAMPLES, -WALL_SAMPLES:0]]
+    difference = after - before
+    scatter = np.sqrt((difference[:, :WALL_SAMPLES].var(1) + difference[:, -WALL_SAMPLES:].var(1)) / 2)
     rounding = 1 / np.minimum(dips[0].wall, dips[1].wall)  # one grey level
-    noise = np.hypot(np.sqrt((runs.sums(on_wall.var(1)) / runs.sizes).repeat(runs.sizes)), rounding)
+    noise = np.hypot(runs.median(scatter, 5 * AVERAGED), rounding)
     return depth / noise, echo
 
 
@@ -118,6 +119,6 @@ def _alike_beside(pair: Pair, points: Array, across: Array, reach_px: Array, run
     poor = cv2.blur(
         (pair.views.shared & (pair.views.unlike | ~pair.views.exposed)).astype(np.float32), (WINDOW_PX, WINDOW_PX)
     )
-    aside = across * (reach_px / 2 + WINDOW_PX / pair.view_zoom)[:, None]
+    aside = across * (reach_px + WINDOW_PX / pair.view_zoom)[:, None]
     sides = [pair.at(poor, points + sign * aside)[runs.neighbours(3 * AVERAGED)].mean(0) for sign in (-1, 1)]
     return np.mean(sides, axis=0) < POOR_SHARE  # type: ignore[no-any-return]

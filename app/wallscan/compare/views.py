@@ -20,6 +20,7 @@ EDGE_PX = 7  # detail this near the edge of the shared part is not the wall's
 DETAIL_PX, SURROUND_PX, WINDOW_PX = 1.0, 4.0, 9
 DARK_LEVEL, BLOWN_LEVEL = 20, 252
 BLACK_LEVEL = 8  # added before the logarithm, which would make much of noise in the dark
+CRACK_REACH_PX = 41  # a crack bends the smoothed view over this width
 MOST_CONTRAST, EVEN_VOTES = 1.5, 20
 # Detail is unlike if it correlates less than this, though it is this many times the usual difference in power.
 UNLIKE_CORRELATION, UNLIKE_NOISE = 0.35, 1.5
@@ -57,7 +58,13 @@ def register(before: Features, after: Features, homography: Array, cracks: ByteI
     shared = cv2.erode(overlap, np.ones((EDGE_PX, EDGE_PX)), borderValue=0) > 0
     exposed = shared & _is_exposed(before.view) & _is_exposed(later)
 
-    may_differ = _blur(cv2.warpPerspective(cracks, homography, (width, height), flags=flags), SURROUND_PX) > 0
+    may_differ = (
+        cv2.dilate(
+            cv2.warpPerspective(cracks, homography, (width, height), flags=flags),
+            np.ones((CRACK_REACH_PX, CRACK_REACH_PX)),
+        )
+        > 0
+    )
     first, second = (_blur(cv2.log(view.astype(np.float32) + BLACK_LEVEL), DETAIL_PX) for view in (before.view, later))
     first_wide, second_wide = _blur(first, SURROUND_PX), _blur(second, SURROUND_PX)
     contrast = _contrast(first_wide, second_wide, exposed & ~may_differ)

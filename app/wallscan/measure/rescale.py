@@ -17,7 +17,6 @@ def rescaled(automatic: Inspection, plane: WallPlane, note: str) -> Inspection:
     for defect, found in automatic.defects.items():
         regions = [region.model_copy() for region in found.regions]
         set_millimetres(regions, defect.traits.geometry, plane)
-        answer.defects[defect] = add_up(
-            defect, found.probability, regions, photo_px, answer.scale, scales_of(automatic)
-        )
+        totals = add_up(defect, found.probability, regions, photo_px, answer.scale, scales_of(automatic))
+        answer.defects[defect] = totals.model_copy(update={"mask_png": found.mask_png, "mask_rle": found.mask_rle})
     return answer

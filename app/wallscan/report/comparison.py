@@ -3,7 +3,7 @@
 import datetime
 from collections import Counter
 from importlib.metadata import version
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import cv2
 import numpy as np
@@ -27,6 +27,21 @@ LISTED_CHANGES, CLOSE_UPS = 14, 2
 CLOSE_UP_SHARE, LEAST_CLOSE_UP_PX = 1 / 12, 120  # of the earlier photo's longer side
 
 
+class ComparedPair(NamedTuple):
+    names: tuple[str, str]  # the earlier first
+    comparison: Comparison
+    photos: tuple[RgbImage, RgbImage]
+
+
+class LeftOut(NamedTuple):
+    name: str
+    reason: str
+    unreadable: bool
+
+
+Result = ComparedPair | LeftOut
+
+
 class ComparisonPdf:
     def __init__(self, title_page: TitlePage) -> None:
         self._title_page, self._pictures = title_page, Pictures()
@@ -34,19 +49,15 @@ class ComparisonPdf:
         self._left_out: list[tuple[str, str]] = []
         self._verdicts: Counter[str] = Counter()
 
-    def add(self, names: tuple[str, str], comparison: Comparison, photos: tuple[RgbImage, RgbImage]) -> None:
+    def add(self, result: Result) -> None:
+        if isinstance(result, LeftOut):
+            self._left_out.append((result.name, result.reason))
+            return
+        names, comparison, photos = result
         self._verdicts[comparison.verdict] += 1
-        pair: dict[str, Any] = {
-            "names": names,
-            "verdict": comparison.verdict,
-            "summary": comparison_wording.verdict(comparison),
-        }
-        if self._verdicts[comparison.verdict] <= SHOWN_PAIRS:
-            pair |= self._section(comparison, photos)
-        self._pairs.append(pair)
-
-    def leave_out(self, name: str, reason: str) -> None:
-        self._left_out.append((name, reason))
+        pair = {"names": names, "verdict": comparison.verdict, "summary": comparison_wording.verdict(comparison)}
+        shown = self._verdicts[comparison.verdict] <= SHOWN_PAIRS
+        self._pairs.append(pair | self._section(comparison, photos) if shown else pair)
 
     def finish(self) -> bytes:
         page, order = self._title_page, get_args(Verdict)

@@ -1,65 +1,81 @@
 """Compare two surveys. Photos are paired by what they show, whatever their names; reviews count, and no model runs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from wallscan.align import Alignment, Features, align, candidate_pairs, find_features
-from wallscan.compare import Visit
+from wallscan.compare import Visit, compare_visits
 from wallscan.errors import SurveyError, WallscanError
 from wallscan.limits.sizes import Limits
+from wallscan.report.comparison import ComparedPair, LeftOut, Result
 from wallscan.schema.answer import Inspection
+from wallscan.survey.alignment import stored_features
 from wallscan.survey.store import Survey
 from wallscan.survey.write_up import survey_entry
 
 SIDES = ("earlier", "later")
 
 
-@dataclass
-class SurveyPairs:
-    """Each photo is paired with the one of the other survey that shows most of it."""
+class _Photo(NamedTuple):
+    side: int
+    survey: Survey
+    name: str
 
-    surveys: tuple[Survey, Survey]
-    limits: Limits
-    failed: dict[str, str]  # is given the photos that could not be read, and why
-    unpaired: dict[str, str]  # and those that have no partner
-    pairs: list[tuple[str, str]] = field(init=False)  # names, earlier first
+    @property
+    def file(self) -> str:
+        return self.survey.photos[self.name].file
 
-    def __post_init__(self) -> None:
-        self._features = dict(self._readable())
-        photos, features = list(self._features), list(self._features.values())
-        sides = [side for side, _ in photos]
-        best: dict[int, tuple[float, int, int]] = {}
-        for first, second in candidate_pairs([each.keypoints.descriptors for each in features], sides=sides):
-            if isinstance(alignment := align(features[first], features[second]), Alignment):
-                for photo, share in zip((first, second), alignment.overlap, strict=True):
-                    # A close-up lies wholly in a wide view too, so the other photo's share breaks the tie.
-                    merit = share * min(alignment.overlap)
-                    best[photo] = max(best.get(photo, (0, 0, 0)), (merit, first, second))
-        self.pairs = sorted({(photos[first][1], photos[second][1]) for _, first, second in best.values()})
-        for index, (side, name) in enumerate(photos):
-            if index not in best:
-                self.unpaired[self._label(side, name)] = f"No {SIDES[1 - side]} photo was found to show this wall."
+    def left_out(self, reason: object, unreadable: bool = True) -> LeftOut:
+        return LeftOut(f"{self.file} ({SIDES[self.side]})", str(reason), unreadable)
 
-    def visit(self, side: int, name: str) -> Visit:
-        rgb = self.surveys[side].photo(name, self.limits).rgb
-        return Visit(rgb, self._answer(side, name), self._features[side, name])
-
-    def _readable(self) -> Iterator[tuple[tuple[int, str], Features]]:
-        for side, survey in enumerate(self.surveys):
-            if not survey.finished:
-                raise SurveyError(f"The survey in {survey.out} is not finished. Run `wallscan survey` again.")
-            for name in sorted(survey.photos):
-                try:
-                    answer = self._answer(side, name)
-                    yield (side, name), find_features(survey.photo(name, self.limits).rgb, answer.cards or ())
-                except WallscanError as error:
-                    self.failed[self._label(side, name)] = str(error)
-
-    def _answer(self, side: int, name: str) -> Inspection:
-        entry = survey_entry(self.surveys[side], name, self.limits)
+    def answer(self, limits: Limits) -> Inspection:
+        entry = survey_entry(self.survey, self.name, limits)
         if not isinstance(entry.answer, Inspection):
             raise SurveyError(entry.error)
         return entry.answer
 
-    def _label(self, side: int, name: str) -> str:
-        return f"{self.surveys[side].photos[name].file} ({SIDES[side]})"
+    def features(self, limits: Limits) -> Features:
+        sha256 = self.survey.photos[self.name].sha256
+        if sha256 and (stored := stored_features(self.survey, sha256)):
+            return stored
+        cards = self.answer(limits).cards or ()
+        return find_features(self.survey.photo(self.name, limits).rgb, cards)
+
+
+def compare_surveys(before: Survey, after: Survey, limits: Limits) -> Iterator[Result]:
+    """Each photo is compared with the one of the other survey that shows most of it."""
+    features: dict[_Photo, Features] = {}
+    for side, survey in enumerate((before, after)):
+        if not survey.finished:
+            raise SurveyError(f"The survey in {survey.out} is not finished. Run `wallscan survey` again to resume it.")
+        for photo in (_Photo(side, survey, name) for name in sorted(survey.photos)):
+            try:
+                features[photo] = photo.features(limits)
+            except WallscanError as error:
+                yield photo.left_out(error)
+    partners = _partners(features)
+    for pair in sorted(set(partners.values()), key=lambda pair: (pair[0].name, pair[1].name)):
+        visits = []
+        for photo in pair:
+            try:
+                visits.append(Visit(photo.survey.photo(photo.name, limits).rgb, photo.answer(limits), features[photo]))
+            except WallscanError as error:
+                yield photo.left_out(error)
+        if len(visits) == len(pair):
+            yield ComparedPair((pair[0].file, pair[1].file), compare_visits(*visits), (visits[0].rgb, visits[1].rgb))
+    for photo in features:
+        if photo not in partners:
+            yield photo.left_out(f"No {SIDES[1 - photo.side]} photo was found to show this wall.", unreadable=False)
+
+
+def _partners(features: dict[_Photo, Features]) -> dict[_Photo, tuple[_Photo, _Photo]]:
+    """Each photo's best pair, earlier photo first. A close-up lies in a wide view too, so both shares count."""
+    photos, partners = list(features), {}
+    descriptors, merits = [each.keypoints.descriptors for each in features.values()], dict.fromkeys(photos, 0.0)
+    for first, second in candidate_pairs(descriptors, sides=[photo.side for photo in photos]):
+        pair = photos[first], photos[second]
+        if isinstance(alignment := align(features[pair[0]], features[pair[1]]), Alignment):
+            for photo, share in zip(pair, alignment.overlap, strict=True):
+                if (merit := share * min(alignment.overlap)) > merits[photo]:
+                    merits[photo], partners[photo] = merit, pair
+    return partners

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from wallscan.cli import compare, evaluate, inspect, marker, models, report, reproduce, serve, survey, train
+from wallscan.cli import compare, evaluate, inspect, marker, models, report, reproduce, review, serve, survey, train
 from wallscan.errors import WallscanError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
 app.add_typer(serve.app)
 app.add_typer(inspect.app)
 app.add_typer(survey.app)
+app.add_typer(review.app)
 app.add_typer(report.app)
 app.add_typer(compare.app)
 app.add_typer(marker.app)

@@ -46,9 +46,12 @@ export function listenForGestures(viewer) {
 
   frame.onpointerup = frame.onpointercancel = (event) => {
     pointers.delete(event.pointerId);
-    if (start && event.type === "pointerup") viewer.tool.tap(...inPhoto(start));
+    if (start && event.type === "pointerup") viewer.tool.tap?.(...inPhoto(start));
     [start, painting] = [null, false];
   };
+
+  // A tap may scroll the page. The click that the browser makes of it would then press whatever has moved there.
+  frame.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
 
   frame.onwheel = (event) => {
     event.preventDefault();
@@ -59,10 +62,15 @@ export function listenForGestures(viewer) {
   frame.onkeydown = (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const step = event.shiftKey ? FINE_KEY_STEP_PX : KEY_STEP_PX;
-    if (event.key in ARROWS) camera.move(viewer.viewport, [0, 0], ARROWS[event.key].map((way) => way * step));
+    if (event.key in ARROWS)
+      camera.move(
+        viewer.viewport,
+        [0, 0],
+        ARROWS[event.key].map((way) => way * step),
+      );
     else if (["+", "=", "-"].includes(event.key)) viewer.zoomBy(event.key === "-" ? 1 / 1.5 : 1.5);
     else if (event.key === "0") camera.fit();
-    else if (["Enter", " "].includes(event.key)) viewer.tool.tap(...inPhoto(viewer.viewport.map((side) => side / 2)));
+    else if (["Enter", " "].includes(event.key)) viewer.tool.tap?.(...inPhoto(viewer.viewport.map((side) => side / 2)));
     else return;
     event.preventDefault();
   };

@@ -1,0 +1,113 @@
+"""Lay out an answer for the page, in the words of the reports. The page shows a view, and never reads an answer."""
+
+from pydantic import BaseModel
+
+from wallscan.report import wording
+from wallscan.schema.answer import Answer, Origin, Point, Region, Scale
+from wallscan.vocabulary import Defect, Geometry
+
+NO_SCALE = "No scale, so sizes are in pixels. Millimetres and most ratings need one."
+
+
+class Finding(BaseModel):
+    id: str
+    number: str
+    defect: str
+    headline: str
+    probability: str
+    marks: str  # what a person did to it
+    note: str | None
+    facts: list[tuple[str, str]]
+    polygon: list[tuple[int, int]]
+    holes: list[list[tuple[int, int]]]
+    box_xyxy: tuple[int, int, int, int]
+    area_px: int
+    max_width_xy: Point | None
+    max_width_px: float | None
+
+
+class Group(BaseModel):
+    defect: str
+    title: str
+    rating: str | None
+    total: str
+
+
+class Brief(BaseModel):
+    """What the list of photos says of one."""
+
+    summary: str
+    troubled: bool
+    severity: float
+
+
+class View(Brief):
+    size: tuple[int, int]
+    models: list[str]
+    scale: Scale | None
+    scale_words: str
+    warnings: list[str]
+    notes: list[str]
+    groups: list[Group]  # the most serious first, as are the findings of each
+    findings: list[Finding]
+    unjudged: list[list[Point]]  # marker cards and excluded areas
+    unmatched: list[int]  # steps of the review
+
+
+def brief_of(answer: Answer) -> Brief:
+    return Brief(summary=wording.summary(answer), troubled=not answer.quality.usable, severity=answer.severity)
+
+
+def view_of(answer: Answer, note: str | None = None) -> View:
+    """``note`` is one that came with the photo."""
+    present = [defect for defect, found in answer.defects.items() if found.present]
+    present.sort(key=lambda defect: -answer.severity_of(defect))
+    scale_words = wording.scale(answer) if answer.scale else NO_SCALE
+    models = ", ".join(f"{model.name} {model.version}" for model in answer.models)
+    finest = answer.smallest_crack_mm and f"Cracks finer than {answer.smallest_crack_mm:.2g} mm would not show."
+    return View(
+        **dict(brief_of(answer)),
+        size=(answer.photo.width, answer.photo.height),
+        models=[f"{model.name}:{model.version}" for model in answer.models],
+        scale=answer.scale,
+        scale_words=scale_words,
+        warnings=[
+            text for text in (answer.quality.advice, answer.cards and not answer.scale and answer.scale_note) if text
+        ],
+        notes=[text for text in (note, scale_words, finest, f"Judged by {models}. Ratings are indicative.") if text],
+        groups=[_group(answer, defect) for defect in present],
+        findings=[
+            _finding(defect, region) for defect in present for region in wording.by_seriousness(answer.defects[defect])
+        ],
+        unjudged=[*(answer.cards or []), *(answer.review.excluded if answer.review else [])],
+        unmatched=answer.review.unmatched if answer.review else [],
+    )
+
+
+def _group(answer: Answer, defect: Defect) -> Group:
+    found = answer.defects[defect]
+    rated = f" {found.rating.scale}: {found.rating.basis}." if found.rating else ""
+    return Group(
+        defect=defect,
+        title=defect.traits.title,
+        rating=found.rating.text if found.rating else None,
+        total=f"In all: {wording.quantity(defect, found)}.{rated}",
+    )
+
+
+def _finding(defect: Defect, region: Region) -> Finding:
+    headline, facts = wording.size(region), {}
+    if defect.traits.geometry is Geometry.LINE:
+        headline = f"{wording.width(region)} wide, {wording.length(region.length_mm, region.length_px)} long"
+        facts = {"Mean width": wording.width(region, "mean"), "Direction": region.direction or ""}
+    if region.rating:
+        facts["Rating"] = f"{region.rating.text} ({region.rating.scale})"
+    origin = None if region.origin is Origin.AUTOMATIC else wording.origin(region)
+    worded = {
+        "defect": defect,
+        "headline": headline,
+        "probability": "" if region.origin is Origin.MANUAL else f"{region.probability:.0%}",
+        "marks": "; ".join(filter(None, (origin, region.note))),
+        "facts": [(name, text) for name, text in facts.items() if text],
+    }
+    return Finding.model_validate(dict(region) | {"holes": region.holes or []} | worded)

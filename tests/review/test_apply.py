@@ -1,4 +1,6 @@
 import json
+import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -252,3 +254,15 @@ def test_the_parts_of_an_answer_agree_after_any_steps_and_the_automatic_one_is_u
         assert found.count == len(found.regions) and found.present == (found.probability > 0.5)
         assert (found.length_mm or 0) == pytest.approx(sum(each.length_mm or 0 for each in found.regions), rel=1e-3)
     assert Inspection.model_validate_json(answer.model_dump_json()) == answer
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    manual = (Path(__file__).parents[2] / "docs" / "review.md").read_text()
+    wall = Wall(640, 600).crack([(40, 60), (300, 60)]).crack([(410, 80), (455, 300), (440, 520)])
+    wall.masks[CRACK][:, 400:] = 0
+    (tmp_path / "wall.jpg").write_bytes(wall.jpeg())
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("wallscan.inspector.Inspector", wall.inspector)
+    exec(re.search(r"```python\n(.*?)```", manual, re.DOTALL)[1], example := {})
+    (crack,) = example["answer"].defects[CRACK].regions
+    assert (crack.number, crack.origin, crack.max_width_mm) == ("C2", "manual", 0.6)

@@ -12,7 +12,8 @@ from wallscan.vocabulary import Defect, Label, Task
 
 SLOPES_DEG = {Direction.TRANSVERSE: 0, Direction.DIAGONAL: 45, Direction.LONGITUDINAL: 90}
 SLOPE_SPREAD_DEG = 12  # about a quarter of the step between two directions
-SPALL_AREA_WEIGHT = 3.0  # a spall outweighs a crack by the log of their areas' ratio, times this
+# A spall outweighs a crack by the log of their areas' ratio, times this. On the corpus, 1 and 6 do no better.
+SPALL_AREA_WEIGHT = 3.0
 SUREST = 1e-6  # how near a probability may come to 0, to 1, or to even odds
 
 

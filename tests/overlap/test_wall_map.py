@@ -1,12 +1,16 @@
 import cv2
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from wallscan.evidence import DefectEvidence
+from wallscan.measure.findings import describe_defect
 from wallscan.measure.plane import project
 from wallscan.overlap.layout import Place
 from wallscan.overlap.wall_map import WallMap
 from wallscan.photo import Photo
 from wallscan.review import apply_review
-from wallscan.schema.answer import Origin, ScaleSource
+from wallscan.schema.answer import Answer, Origin, PhotoInfo, ScaleSource
 from wallscan.schema.options import Options
 from wallscan.schema.review import Review
 from wallscan.vocabulary import Defect
@@ -108,6 +112,17 @@ def test_a_crack_that_only_one_photo_found_still_counts():
         assert any(crack.direction == "longitudinal" for crack in answer.defects[Defect.CRACK].regions)
 
 
+def test_a_hairline_counts_only_where_its_photo_is_the_best_unless_a_person_checked_it():
+    photo, answer = view("middle", POSES["middle"])
+    for crack in answer.defects[Defect.CRACK].regions:
+        crack.mean_width_px = 0.5
+    views = {"left": view("left", POSES["left"], {}, mm_per_px=MM_PER_PX), "middle": (photo, answer)}
+    poses = {name: POSES[name] for name in views}
+    clipped, checked = (mapped(views, poses, {"middle": {"checked": each}})[0].defects[Defect.CRACK] for each in (0, 1))
+    assert (clipped.count, checked.count) == (1, 2)
+    assert clipped.regions[0].length_px < 0.8 * checked.regions[0].length_px
+
+
 @pytest.mark.parametrize("photo", ["left", "middle"])
 def test_a_finding_rejected_in_one_photo_is_gone_from_the_map(photo):
     answer, _ = mapped(reviews={photo: {"steps": [rejection(photo)]}})
@@ -133,3 +148,23 @@ def test_a_gauge_reading_and_a_note_reach_the_map_from_any_photo():
     ]
     crack = mapped(reviews={"middle": {"steps": steps}})[0].defects[Defect.CRACK].regions[1]
     assert (crack.max_width_mm, crack.note, crack.origin) == (0.35, "Tell-tale fitted", Origin.CORRECTED)
+
+
+@given(st.integers(0, 10_000), st.sampled_from([Defect.CRACK, Defect.SPALL, Defect.BUGHOLE, Defect.REBAR]))
+def test_specks_and_tangles_merge_into_a_valid_answer_with_no_more_than_their_sum(seed, defect):
+    rng, views = np.random.default_rng(seed), {}
+    for name in "abc":
+        noise = cv2.GaussianBlur(rng.standard_normal((60, 80)), (0, 0), rng.uniform(0.4, 3))
+        heat = 255 * np.uint8(noise > np.quantile(noise, rng.uniform(0.6, 0.995)))
+        photo = Photo(np.ascontiguousarray(RGB[200:260, :80]), name)
+        answer = VIEWS["left"][1].model_copy(update={"photo": PhotoInfo(width=80, height=60, sha256=name)})
+        answer.defects = {defect: describe_defect(photo, defect, DefectEvidence(0.9, heat), answer.scale, Options())}
+        views[name] = answer
+    poses = {name: pose((80, 60), rng.uniform(20, 60, 2), rng.uniform(0.7, 1.4), 10) for name in views}
+    wall = WallMap({name: Place(answer, np.linalg.inv(poses[name]), 1.5) for name, answer in views.items()})
+    for name, answer in views.items():
+        wall.add(name, answer, answer)
+    merged = Answer.model_validate_json(wall.finish()[0].model_dump_json()).defects[defect]
+    for size in ("count", "length_mm", "area_mm2"):
+        summed = sum(getattr(answer.defects[defect], size) or 0 for answer in views.values())
+        assert (getattr(merged, size) or 0) <= 1.001 * summed

@@ -1,6 +1,7 @@
 """Which photo of a group shows each place of the wall best."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import shapely
@@ -43,6 +44,17 @@ class Coverage:
             for card in self._cards[other]:
                 shown[row] &= ~shapely.contains_xy(card, points)
         return np.asarray(self.costs(photo, points) <= EQUAL_COST * costs.min(0, where=shown, initial=np.inf))
+
+    def best_stretches(self, photo: int, lines: Any, step_px: float) -> Any:
+        """Those parts of the lines that the photo shows best."""
+        points, owners = shapely.get_coordinates(shapely.get_parts(lines.segmentize(step_px)), return_index=True)
+        best = self.is_best(photo, points)
+        if best.all():
+            return lines
+        breaks = np.flatnonzero(np.diff(best) | (np.diff(owners) != 0)) + 1
+        stretches = zip(np.split(points, breaks), best[np.append(0, breaks)], strict=True)
+        kept = [stretch for stretch, is_best in stretches if is_best and len(stretch) > 2]
+        return shapely.MultiLineString(kept).simplify(0.01)
 
     def _costs(self, photos: Array, points: Array) -> tuple[Array, Array]:
         """Both (photos, points): the costs, and whether the point lies in the photo at all."""

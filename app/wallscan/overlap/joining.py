@@ -10,7 +10,7 @@ import shapely
 from wallscan.measure.polygons import extents, stack
 from wallscan.measure.sizes import plain
 from wallscan.overlap.merging import Part
-from wallscan.overlap.sightings import ring
+from wallscan.overlap.sightings import half_stroke_px, ring
 from wallscan.schema.answer import Origin, Region
 
 MEAN_WIDTHS = [name for name in Region.model_fields if name.startswith("mean_width")]
@@ -60,13 +60,8 @@ def _crack_sizes(parts: Sequence[Part]) -> dict[str, Any]:
         known = [(width, part.shape.length) for part in parts if (width := getattr(part.sighting.region, name))]
         widths, lengths = np.reshape(known, (-1, 2)).T
         sizes[name] = plain(np.average(widths, weights=lengths + 1e-9)) if known else None
-    strokes = [part.shape.buffer(_half_width_px(part), quad_segs=2) for part in parts]
+    strokes = [part.shape.buffer(half_stroke_px(part.sighting.region), quad_segs=2) for part in parts]
     return sizes | _outline(strokes, parts)
-
-
-def _half_width_px(part: Part) -> float:
-    region = part.sighting.region
-    return max(region.area_px / max(region.length_px or 0, 1) / 2, 1)
 
 
 def _patch_sizes(parts: Sequence[Part]) -> dict[str, Any]:

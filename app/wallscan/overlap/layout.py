@@ -113,7 +113,7 @@ def _shape(answer: Answer, to_units: Array) -> tuple[Array, float]:
 
 
 def _is_a_view(homography: Array) -> bool:
-    zooms = [zoom_at(homography, corner) for corner in _xy(2 * SQUARE * 0.7)]
+    zooms = [zoom_at(homography, corner) for corner in _xy(1.2 * SQUARE)]  # about a 4:3 frame
     return max(zooms) < MAX_ZOOM_RANGE * min(zooms)
 
 

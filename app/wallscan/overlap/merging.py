@@ -25,7 +25,7 @@ class Part(NamedTuple):
 
 
 def merge(sightings: Sequence[Sighting], geometry: Geometry) -> list[list[Part]]:
-    """The parts of each finding, best first."""
+    """The parts of each finding: best first, and last those that add nothing."""
     sightings = sorted(sightings, key=lambda sighting: sighting.rank)
     shapes = [sighting.shape for sighting in sightings]
     tolerances_px = np.array([sighting.tolerance_px for sighting in sightings])
@@ -34,7 +34,7 @@ def merge(sightings: Sequence[Sighting], geometry: Geometry) -> list[list[Part]]
     claims = np.zeros(len(shapes), bool)
     same = DisjointSet(range(len(shapes)))
     for at, (sighting, whole) in enumerate(zip(sightings, shapes, strict=True)):
-        near, rest = tree.query(tree.geometries[at]), whole
+        near, rest = tree.query(tree.geometries[at]), sighting.offered
         for other in np.sort(near[claims[near]]).tolist() if not sighting.withdrawn else ():
             tolerance_px = max(sighting.tolerance_px, sightings[other].tolerance_px)
             if sightings[other].photo != sighting.photo and _is_same(whole, shapes[other], tolerance_px, geometry):
@@ -46,11 +46,12 @@ def merge(sightings: Sequence[Sighting], geometry: Geometry) -> list[list[Part]]
     findings = defaultdict(list)
     for at, part in enumerate(parts):
         findings[same[at]].append(part)
-    return [each for each in findings.values() if each[0].share and not each[0].sighting.withdrawn]
+    counted = (sorted(each, key=lambda part: not part.share) for each in findings.values())
+    return [each for each in counted if each[0].share and not each[0].sighting.withdrawn]
 
 
 def _size(shape: Any, geometry: Geometry) -> float:
-    return max(float(shape.length if geometry is Geometry.LINE else shape.area), 0 if shape.is_empty else 1e-9)
+    return float(shape.length if geometry is Geometry.LINE else shape.area)
 
 
 def _is_same(one: Any, other: Any, tolerance_px: float, geometry: Geometry) -> bool:

@@ -21,15 +21,24 @@ class Sighting:
 
     photo: str
     region: Region  # in pixels of the map; its millimetres are as the photo measured them
+    shape: Any  # its centre lines or its area
+    offered: Any  # what of that may count
     rank: tuple[int, float]
     tolerance_px: float
     withdrawn: bool = False  # by a review: it counts as nothing, and so does the same finding in another photo
 
-    @property
-    def shape(self) -> Any:
-        if self.region.centre_lines:
-            return shapely.MultiLineString(self.region.centre_lines)
-        return shapely.Polygon(self.region.polygon, self.region.holes).buffer(0.5, join_style="bevel")
+
+def shape_of(region: Region) -> Any:
+    if region.centre_lines:
+        x, y = region.centre_lines[0][0]
+        lines = [line for line in region.centre_lines if len(set(line)) > 1]  # GEOS refuses a line of no length
+        return shapely.MultiLineString(lines or [[(x, y), (x + 1, y)]])
+    return shapely.Polygon(region.polygon, region.holes).buffer(0.5, join_style="bevel")
+
+
+def half_stroke_px(region: Region) -> float:
+    """Half the width of a crack's mask, anywhere within which its centre line may run."""
+    return max(region.area_px / max(region.length_px or 0, 1) / 2, 1) if region.centre_lines else 0
 
 
 def centres(regions: Sequence[Region]) -> Array:

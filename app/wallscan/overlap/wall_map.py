@@ -15,13 +15,14 @@ from wallscan.overlap.joining import join
 from wallscan.overlap.layout import Place
 from wallscan.overlap.merging import merge
 from wallscan.overlap.scales import Scales
-from wallscan.overlap.sightings import Sighting, centres, moved
+from wallscan.overlap.sightings import Sighting, centres, half_stroke_px, moved, shape_of
 from wallscan.schema.answer import Answer, Origin, PhotoInfo, Region, ScaleSource
 from wallscan.vocabulary import Defect, Geometry
 
 CORRECTED, CHECKED, WITHDRAWN, AUTOMATIC = range(4)  # whose word counts first
 CUT_COST = 1.5  # of a finding that the photo's frame cuts
 CUT_PX = 2
+HAIRLINE_PX = 1  # in mean width
 
 Sources = dict[str, list[tuple[str, str]]]  # for each number on the map, the photos and their numbers, best first
 
@@ -68,15 +69,19 @@ class WallMap:
         boxes, size = np.array([region.box_xyxy for region in regions]), place.answer.photo
         cut = (boxes[:, :2] < CUT_PX).any(1) | (boxes[:, 2:] > (size.width - CUT_PX, size.height - CUT_PX)).any(1)
         costs = self._coverage.costs(photo, middles) * np.where(cut, CUT_COST, 1)
-        wanted = np.ones(len(regions), bool)
+        # Voids and hairlines are at the limit of what is found, so with every photo's their sum would grow with the
+        # overlap. Unless a person has spoken of them, they count only where this photo is the best.
+        spoken_of = np.not_equal(standings, AUTOMATIC)
+        chosen = list(range(len(regions)))
         if defect.traits.geometry is Geometry.VOID:
-            # Many voids are at the limit of what is found. With every photo's, the count would grow with the overlap.
-            wanted = self._coverage.is_best(photo, middles) | np.isin(standings, (CORRECTED, WITHDRAWN))
-        chosen = np.flatnonzero(wanted).tolist()
-        self._sightings[defect] += [
-            Sighting(name, region, (standings[at], costs[at]), place.tolerance_px, standings[at] == WITHDRAWN)
-            for at, region in zip(chosen, moved([regions[at] for at in chosen], place.to_map), strict=True)
-        ]
+            chosen = np.flatnonzero(spoken_of | self._coverage.is_best(photo, middles)).tolist()
+        for at, region in zip(chosen, moved([regions[at] for at in chosen], place.to_map), strict=True):
+            shape = offered = shape_of(region)
+            tolerance_px = place.tolerance_px + half_stroke_px(region)
+            if not spoken_of[at] and _is_hairline(regions[at]):
+                offered = self._coverage.best_stretches(photo, shape, place.tolerance_px)
+            rank, withdrawn = (standings[at], costs[at]), standings[at] == WITHDRAWN
+            self._sightings[defect].append(Sighting(name, region, shape, offered, rank, tolerance_px, withdrawn))
 
     def _bare_answer(self) -> Answer:
         answers = [place.answer for place in self.places.values()]
@@ -100,3 +105,7 @@ class WallMap:
 
 def _is_touched(region: Region) -> bool:
     return bool(region.note) or region.origin in (Origin.CORRECTED, Origin.MANUAL)
+
+
+def _is_hairline(region: Region) -> bool:
+    return region.mean_width_px is not None and region.mean_width_px < HAIRLINE_PX

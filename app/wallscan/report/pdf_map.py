@@ -1,5 +1,6 @@
 """What the PDF says and shows of one wall map."""
 
+import math
 from typing import Any
 
 import cv2
@@ -11,17 +12,21 @@ from wallscan.report.entry import MapEntry
 from wallscan.report.overlay import draw_overlay
 from wallscan.report.pdf_photo import PICTURE_SIDE_PX, describe_defects
 from wallscan.report.pictures import Pictures
+from wallscan.vocabulary import INK, WHITE
 
 FRAMED_PHOTOS = 40  # the frames of more would hide the wall
 NAMED_SOURCES = 4
-FRAME_COLOUR, FRAME_OPACITY = (255, 255, 255), 0.6
-LETTER_PX = 24
+LONGEST_STRIP = 3  # in its heights; a longer map is cut into strips, or it would be too thin to read
+FRAME_OPACITY, LETTERS_ACROSS = 0.55, 12
 
 
 def describe_map(wall: MapEntry, pictures: Pictures) -> dict[str, Any]:
     answer, size = wall.answer, wall.answer.photo
     framed = len(wall.frames) <= FRAMED_PHOTOS
-    mosaic = wall.mosaic(PICTURE_SIDE_PX)
+    strips = math.ceil(math.sqrt(max(size.width / size.height, size.height / size.width) / LONGEST_STRIP))
+    mosaic = wall.mosaic(strips * PICTURE_SIDE_PX)
+    drawn = draw_overlay(_with_frames(mosaic, wall) if framed else mosaic, answer, max(mosaic.shape))
+    picture = _in_strips(drawn, strips)
     defects = describe_defects(answer)
     for finding in (finding for defect in defects for finding in defect["findings"]):
         finding["remark"] = f"{finding['remark']} {wall.seen_as(finding['number'], NAMED_SOURCES)}".strip()
@@ -29,8 +34,9 @@ def describe_map(wall: MapEntry, pictures: Pictures) -> dict[str, Any]:
     return {
         "name": wall.name,
         "summary": wording.summary(answer),
-        "picture": pictures.keep(draw_overlay(_with_frames(mosaic, wall) if framed else mosaic, answer)),
-        "aspect": size.width / size.height,
+        "picture": pictures.keep(picture),
+        "aspect": picture.shape[1] / picture.shape[0],
+        "strips": strips,
         "photos": [name.removeprefix(f"{wall.element}/") for name in wall.frames],
         "framed": framed,
         "extent": " by ".join(map(wording.length, sides_mm)),
@@ -42,9 +48,22 @@ def describe_map(wall: MapEntry, pictures: Pictures) -> dict[str, Any]:
 def _with_frames(mosaic: RgbImage, wall: MapEntry) -> RgbImage:
     """Each photo's outline, with its place in the list at its centre."""
     drawn, zoom = mosaic.copy(), mosaic.shape[1] / wall.answer.photo.width
-    size = max(round(LETTER_PX * max(mosaic.shape) / PICTURE_SIDE_PX * 1.5), LETTER_PX // 2)
     for number, frame in enumerate(wall.frames.values(), 1):
         corners = np.rint(frame * zoom).astype(np.int32)
-        cv2.polylines(drawn, [corners], True, FRAME_COLOUR, 2, cv2.LINE_AA)
-        cv2.putText(drawn, str(number), corners.mean(0).astype(int).tolist(), FRAME_COLOUR, cv2.FontFace("sans"), size)
+        centre, size = (
+            corners.mean(0).astype(int).tolist(),
+            max(int(np.ptp(corners, axis=0).min()) // LETTERS_ACROSS, 12),
+        )
+        cv2.polylines(drawn, [corners], True, WHITE, 2, cv2.LINE_AA)
+        cv2.putText(drawn, str(number), centre, INK, cv2.FontFace("sans"), size, 600)
     return cv2.addWeighted(drawn, FRAME_OPACITY, mosaic, 1 - FRAME_OPACITY, 0)
+
+
+def _in_strips(picture: RgbImage, strips: int) -> RgbImage:
+    """A wide picture as rows, and a tall one as columns."""
+    if strips == 1:
+        return picture
+    if picture.shape[0] > picture.shape[1]:
+        return _in_strips(picture.swapaxes(0, 1), strips).swapaxes(0, 1)
+    margins = ((0, len(picture) // 8), (0, -picture.shape[1] % strips), (0, 0))
+    return np.vstack(np.hsplit(np.pad(picture, margins, constant_values=255), strips))

@@ -7,7 +7,8 @@
     image(wall.picture, width: calc.min(174mm, 150mm * wall.aspect), alt: wall.summary)
   })
   block(text(8pt)[
-    #wall.photos.len() overlapping photos#if wall.extent != "" [, about #wall.extent]. Each finding counts once, from
+    #wall.photos.len() overlapping photos#if wall.extent != "" [, about #wall.extent]#if wall.strips > 1 [, shown
+    in #wall.strips strips]. Each finding counts once, from
     its best photo, and has a number of its own here. #wall.scale_note
   ])
   block(small(

@@ -16,7 +16,8 @@ from wallscan.schema.comparison import ChangeKind
 
 # Sizes are in pixels of the view. The limits were chosen with `python -m benchmarks.visits --split train`.
 SEEN_SHARE = 0.3  # of a defect, to say anything of it
-UNLIKE_SHARE = 0.5  # of the area that was gained or lost; and at most this share of the wall around it
+UNLIKE_SHARE = 0.5  # of the area that was gained or lost
+DISTURBED_SHARE = 0.35  # of the wall around that area; with more, something covered it or the light is too different
 GROWTH_SHARE, LEAST_GROWTH_PX = 0.15, 60
 
 UNCHANGED = Outcome("unchanged")
@@ -28,12 +29,11 @@ def compare_areas(pair: Pair, groups: Groups) -> list[Outcome]:
     def areas(mask: Mask, labels: Array = groups.labels) -> Array:
         return np.bincount(labels[mask], minlength=groups.count + 1)[:-1]
 
-    near, wider = (
-        cv2.erode(groups.labels.astype(np.float32), np.ones((side, side))).astype(int)
-        for side in (WINDOW_PX + 2, 3 * WINDOW_PX)
-    )
+    changed = np.where((before != after) & views.unlike, groups.labels, groups.count).astype(np.float32)
+    # The wall between groups has the highest label, so eroding spreads each group's changed area over it.
+    near, wider = (cv2.erode(changed, np.ones((side, side))).astype(int) for side in (WINDOW_PX + 2, 3 * WINDOW_PX))
     around = (near == groups.count) & views.shared
-    disturbed = areas(around & (views.unlike | ~views.exposed), wider) > UNLIKE_SHARE * areas(around, wider)
+    disturbed = areas(around & (views.unlike | ~views.exposed), wider) > DISTURBED_SHARE * areas(around, wider)
     whole, shared = areas(before | after), areas((before | after) & views.shared)
     earlier, later = areas(before & views.shared), areas(after & views.shared)
     gained, lost = (areas(part & views.unlike) for part in (after & ~before, before & ~after))
@@ -54,7 +54,7 @@ def compare_areas(pair: Pair, groups: Groups) -> list[Outcome]:
             return UNCHANGED
         if disturbed[group]:
             return HIDDEN
-        middle = np.argwhere((groups.labels == group) & (before != after) & views.unlike).mean(0)[::-1]
+        middle = np.argwhere(changed == group).mean(0)[::-1]
         return Outcome(change, place=middle / pair.view_zoom, area_px=area / pair.view_zoom**2)
 
     return [outcome(group) for group in range(groups.count)]

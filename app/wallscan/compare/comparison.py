@@ -18,7 +18,7 @@ from wallscan.vocabulary import Defect, Geometry
 
 MIN_OVERLAP = 0.25  # of either photo; a close-up may show little of a wide view
 MAX_ZOOM = 3  # the limits on distance and blur are where `python -m benchmarks.visits` stops finding a change of 2 px
-MAX_BLUR_PX = 2.8
+MAX_BLUR_PX = 2.4
 CARRY_ERROR = 0.01  # the alignment's own share in a carried scale
 PIXEL_FIELDS = ("width_change_px", "width_change_uncertainty_px", "length_change_px", "area_change_px")
 MILLIMETRE_FIELDS = ("width_change_mm", "width_change_uncertainty_mm", "length_change_mm", "area_change_mm2")

@@ -12,7 +12,7 @@ from wallscan.compare.readings import AVERAGED, WIDE_PX, read_cracks
 
 # Sizes are in pixels of the coarser photo. The limits were chosen with `python -m benchmarks.visits --split train`.
 # A line is missing from the other photo if it is this plain in its own, and so faint there.
-MIN_SIGNAL, MAX_ECHO = 5, 0.4
+MIN_SIGNAL, MAX_ECHO = 4, 0.45
 SEEN_SHARE = 0.25  # of a crack, to call it unchanged
 MOST_SHARE = 0.5  # of a crack, to call it new or gone
 LEAST_LENGTH_PX, LENGTH_SHARE = 16, 0.04  # of new line, to call a crack longer

@@ -21,7 +21,8 @@ from wallscan.schema.answer import Inspection
 # Blur is read from how much detail of 8 to 16 px is left, against that of 20 to 60 px. Finer detail is mostly noise.
 BLUR_PLACES, BLUR_REACH_PX = 200, 32
 COARSE_BAND, FINE_BAND = (0.1, 0.3), (0.4, 0.8)  # radians per pixel
-BLURS_PX = np.linspace(0, 6, 25)
+BLURS_PX = np.linspace(0, 8, 33)
+OBLIQUITY = 0.75  # the profiles cross most edges at a slant, which stretches their blur
 
 
 @dataclass(frozen=True)
@@ -93,4 +94,4 @@ class Pair:
             sharpness.append(np.log(powers[:, fine].sum(1) / powers[:, coarse].sum(1)))
         earlier, latest = sharpness
         lost, gained = np.interp(-latest[0], -earlier, BLURS_PX), np.interp(-earlier[0], -latest, BLURS_PX)
-        return float(lost - gained) * self.pixel_px
+        return OBLIQUITY * float(lost - gained) * self.pixel_px

@@ -69,8 +69,9 @@ def read_cracks(pair: Pair, groups: Groups) -> Readings:
     shades = [1 - levels / dip.wall[:, None] for levels, dip in zip(profiles, dips, strict=True)]
     width_px, change_px = _width_changes(shades, dips, reach_px, pair.pixel_px)
 
-    inside = (points > 0).all(1) & (points < np.subtract(pair.before.rgb.shape[1::-1], 1)).all(1)
-    shared = inside & pair.at(pair.views.shared, points)
+    shared = np.logical_and(
+        *(pair.at(pair.views.shared, points + across * end[:, None]) for end in (-reach_px, reach_px))
+    )
     signal, echo = _echoes(shades, dips, later, runs)
     clear = shared & _alike_beside(pair, points, across, reach_px, runs)
     return Readings(runs, points, tangents, spacing_px, group, later, shared, clear, width_px, change_px, signal, echo)

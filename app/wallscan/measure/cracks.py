@@ -55,7 +55,7 @@ def measure_cracks(rgb: RgbImage, pieces: Sequence[Piece], plane: WallPlane | No
         mean_width_uncertainty_px=mean_doubt_px * unless_filled,
         max_width_px=greatest_px,
         max_width_uncertainty_px=greatest_doubt_px,
-        max_width_xy=stations.points[widest].round(1),
+        max_width_xy=stations.points[lasting.middles[widest]].round(1),
         width_under_px=np.where(greatest_px < RESOLVED_PX, np.maximum(greatest_px + greatest_doubt_px, 1), np.nan),
     )
 

@@ -49,6 +49,7 @@ class LastingWidths(NamedTuple):
 
     widths_px: Array
     doubts_px: Array
+    middles: Array  # the station in its middle; near a line's end, that is another
     trust: Array  # under 1 on a line that is shorter than the stretch, such as a branch into a pit or a mark
 
 
@@ -83,7 +84,8 @@ def lasting_widths(stations: Stations) -> LastingWidths:
     ranked_px = np.sort(widths_px[window], axis=0)
     low_px, median_px, high_px = ranked_px[STRETCH_SAMPLES + MEDIAN_RANKS * np.arange(-1, 2)]
     doubts_px = np.hypot(np.sort(stations.doubts_px[window], axis=0)[STRETCH_SAMPLES], (high_px - low_px) / 2)
-    return LastingWidths(median_px, doubts_px, (runs.sizes.repeat(runs.sizes) / stretch).clip(max=1) ** 2)
+    trust = (runs.sizes.repeat(runs.sizes) / stretch).clip(max=1) ** 2
+    return LastingWidths(median_px, doubts_px, window[STRETCH_SAMPLES], trust)
 
 
 def _snap(rgb: RgbImage, lines: CentreLines) -> tuple[Array, Array, Array]:

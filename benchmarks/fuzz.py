@@ -14,7 +14,6 @@ import numpy as np
 from PIL import Image, PngImagePlugin
 from tests.test_photo import FILES, IMAGE, png_header, wide_gamut_profile
 
-from benchmarks.photos import Photos
 from benchmarks.targets import Table, memory_mib
 from tests.servers import Server
 from tests.stand_ins import encode
@@ -39,7 +38,7 @@ def patched(content, after, skip, layout, *values):
     return bytes(changed)
 
 
-def bombs(heic):
+def bombs():
     """Files that claim, or unpack to, far more than their size suggests."""
     text = PngImagePlugin.PngInfo()
     text.add_text("note", " " * 200_000_000, zip=True)
@@ -55,7 +54,7 @@ def bombs(heic):
         yield patched(scans, b"\xff\xc2", 5, ">HH", side, side)
         yield patched(FILES["bmp"], b"BM", 18, "<ii", side, side)
         yield patched(FILES["webp"], b"VP8L", 9, "<I", (side & 0x3FFF) * 0x4001)
-        yield from (patched(each, b"ispe", 8, ">II", side, side) for each in (FILES["avif"], heic) if each)
+        yield from (patched(each, b"ispe", 8, ">II", side, side) for each in (FILES["avif"], FILES["heic"]))
 
 
 def schemathesis(server, examples, folder):
@@ -70,10 +69,10 @@ def main():
     parser.add_argument("--examples", type=int, default=50, help="Schemathesis's, for each call")
     parser.add_argument("--path", default="/v1/inspect")
     arguments, table, rng = parser.parse_args(), Table(), np.random.default_rng(0)
-    heic, turned = Photos().heic(0.04), Image.Exif()
+    turned = Image.Exif()
     turned[0x0112] = 6
     tagged = encode(IMAGE, "JPEG", exif=turned, icc_profile=wide_gamut_profile())
-    files = FILES | {"jpeg with exif and profile": tagged} | ({"heic": heic} if heic else {})
+    files = FILES | {"jpeg with exif and profile": tagged}
 
     with Server(memory_mib=CEILING_MIB) as server, server.client() as api, tempfile.TemporaryDirectory() as folder:
         # The cap counts reserved pages too, thread stacks among them, so it is set above the ceiling.
@@ -85,7 +84,7 @@ def main():
 
         for name, content in files.items():
             send(f"mutated {name}", (mutate(content, rng) for _ in range(arguments.mutations)))
-        send("bombs", bombs(heic))
+        send("bombs", bombs())
         if arguments.examples:
             failed = schemathesis(server, arguments.examples, folder)
             table.row("Schemathesis", f"exit status {failed}", "0", not failed)

@@ -1,4 +1,4 @@
-"""Check the bounds in wallscan/memory.py: each format's decoding, and each model's peak through HTTP."""
+"""Check the bounds in wallscan/limits/memory.py: each format's decoding, and each model's peak through HTTP."""
 
 import argparse
 import os
@@ -8,7 +8,7 @@ from multiprocessing import get_context
 import cv2
 import numpy as np
 from PIL import Image
-from wallscan.limits.memory import PROGRAM_BYTES, working_bytes
+from wallscan.limits.memory import DECODING_BYTES_PER_PIXEL, PROGRAM_BYTES, working_bytes
 from wallscan.limits.sizes import MIB
 from wallscan.photo import count_pixels, decode_photo
 
@@ -37,15 +37,16 @@ def formats(photos, table):
         "16-bit TIFF": cv2.imencode(
             ".tiff", np.asarray(image).astype(np.uint16) << 8, [cv2.IMWRITE_TIFF_ROWSPERSTRIP, 3000]
         )[1].tobytes(),
+        "16-bit alpha PNG": cv2.imencode(".png", np.asarray(image.convert("RGBA")).astype(np.uint16) << 8)[1].tobytes(),
         "WebP": encode(image, "WEBP", method=0),
         "4:4:4 alpha AVIF": encode(image.convert("RGBA"), "AVIF", speed=10, subsampling="4:4:4"),
         "HEIC": photos.heic(12),
     }
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
         for name, content in files.items():
-            if content:
-                used = fresh.submit(decoding_bytes, content).result() / count_pixels(content)
-                table.row(f"decoding {name}", f"{used:.1f} bytes a pixel")
+            used = fresh.submit(decoding_bytes, content).result() / count_pixels(content)
+            bound = DECODING_BYTES_PER_PIXEL
+            table.row(f"decoding {name}", f"{used:.1f} bytes a pixel", str(bound), used <= bound)
 
 
 def models(photos, table, names, sizes):

@@ -1,13 +1,13 @@
 """The photos that benchmarks send: one wall at any size, clean or pitted, as JPEG or HEIC."""
 
-import shutil
-import subprocess
-import tempfile
+import io
 from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
+import pillow_heif
+from PIL import Image
 
 from tests import walls
 
@@ -48,11 +48,6 @@ class Photos:
         return walls.encode(self.pixels(megapixels, kind), ".jpg", cv2.IMWRITE_JPEG_QUALITY, 90)
 
     def heic(self, megapixels):
-        """None without libheif's `heif-enc` (Debian: libheif-examples); wallscan itself ships no encoder."""
-        if not shutil.which("heif-enc"):
-            return None
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "in.jpg").write_bytes(self.jpeg(megapixels))
-            command = ["heif-enc", "-p", "preset=ultrafast", "in.jpg", "-o", "out.heic"]
-            subprocess.run(command, cwd=folder, check=True, capture_output=True)
-            return Path(folder, "out.heic").read_bytes()
+        file, picture = io.BytesIO(), Image.fromarray(self.pixels(megapixels))
+        pillow_heif.from_pillow(picture).save(file, enc_params={"preset": "ultrafast"})
+        return file.getvalue()

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image
-from wallscan.errors import UnsupportedFormatError
+from wallscan.errors import DamagedPhotoError, UnsupportedFormatError
 from wallscan.photo import count_pixels, decode_photo
 
 from tests.stand_ins import encode, wall
@@ -58,6 +58,12 @@ def test_a_tiff_whose_zero_is_white_is_not_a_negative(samples):
 def test_a_16_bit_tiff_is_turned_like_an_8_bit_one(orientation):
     turned = {"extratags": [(274, "H", 1, orientation)]}
     assert np.array_equal(decode_photo(tiff((DEEP, turned))).rgb, decode_photo(tiff((WALL, turned))).rgb)
+
+
+def test_a_tiff_that_states_two_sizes_is_refused():
+    content = tiff((DEEP, {"extratags": [(65000, "I", 1, 100)]})).replace((65000).to_bytes(2, "little"), b"\0\1", 1)
+    with pytest.raises(DamagedPhotoError, match="its size twice"):
+        count_pixels(content)
 
 
 @pytest.mark.parametrize("second", [WALL, HALF])

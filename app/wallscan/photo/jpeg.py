@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import islice, product
 
 import numpy as np
@@ -23,9 +24,14 @@ MAX_SCANS = 100  # encoders write about ten; each costs a pass over the photo, h
 
 def decode_jpeg(content: bytes, image: JpegImageFile) -> RgbImage:
     """OpenCV's pixels, or a ``ValueError``. A file may lack its end marker, or have anything after it."""
-    closed = _picture(content, [component[0] for component in image.layer], "progressive" in image.info)
+    progressive = "progressive" in image.info
+    if not progressive:
+        with suppress(ValueError):  # most files are in order, and finding their end would add a tenth to the time
+            rgb: RgbImage = simplejpeg.decode_jpeg(content, strict=True)
+            return rgb
+    closed = _picture(content, [component[0] for component in image.layer], progressive)
     try:
-        rgb: RgbImage = simplejpeg.decode_jpeg(closed, strict=True)
+        rgb = simplejpeg.decode_jpeg(closed, strict=True)
     except ValueError as error:
         # Strict decoding stops at the first warning, and reads only the usual chroma layouts.
         if not QUIRKS.search(str(error)) and "subsampling" not in str(error):

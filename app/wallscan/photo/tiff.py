@@ -1,6 +1,7 @@
 """Find the one full-size picture in a TIFF, which may also hold thumbnails, further pages or a camera's RAW data."""
 
 import io
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -13,6 +14,7 @@ from wallscan.errors import UnsupportedFormatError
 
 COPY_OR_MASK = 0b101  # bits of NewSubfileType (TIFF 6.0, section 8)
 RAW_PHOTOMETRICS = (32803, 34892)  # a colour filter array, and linear raw
+SIZE_TAGS = (b"\0\1", b"\1\0", b"\1\1")  # ImageWidth in either byte order, and ImageLength
 MAX_PICTURES = 32  # a pyramid of the largest photo has about ten
 PREVIEW_PX, PREVIEW_LEVELS = 32, 16  # at this size, a reduced copy differs from its original by no more than this
 
@@ -66,8 +68,17 @@ def _directories(content: bytes) -> Iterator[ImageFileDirectory_v2]:
         seen.add(file.seek(at))
         tags = ImageFileDirectory_v2(header)
         tags.load(file)
+        _check_one_size(content[at : file.tell()], is_big=len(header) == 16)
         at = tags.next
         yield tags
+
+
+def _check_one_size(directory: bytes, is_big: bool) -> None:
+    """Of two widths or heights Pillow takes the last and OpenCV the first, which would slip past the limits."""
+    first, step = (8, 20) if is_big else (2, 12)
+    tags = Counter(directory[at : at + 2] for at in range(first, len(directory) - step, step))
+    if any(tags[tag] > 1 for tag in SIZE_TAGS):
+        raise ValueError("it states its size twice")
 
 
 def _several_pages(count: str) -> UnsupportedFormatError:

@@ -71,7 +71,7 @@ def test_the_parts_of_an_answer_agree_for_any_heat(seed, rows, columns, peak, sc
     for defect, found in answer.defects.items():
         mask = mask_of(found)
         assert set(np.unique(mask)) <= {0, 255}
-        assert (mask[enlarged] == 255).all() and np.count_nonzero(mask) <= enlarged.sum() + 1
+        assert (mask[enlarged] == 255).all() and not mask[cv2.resize(np.float32(heat >= 128), (100, 70)) == 0].any()
         assert found.present and found.count == len(found.regions) == cv2.connectedComponents(mask)[0] - 1 > 0
         assert sum(region.area_px for region in found.regions) == np.count_nonzero(mask)
         assert found.area_ratio == pytest.approx(np.mean(mask > 0))

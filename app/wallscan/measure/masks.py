@@ -1,17 +1,19 @@
 """A defect's mask at the photo's size, and its two encodings."""
 
 import base64
+import math
 from functools import lru_cache
 
 import cv2
 import numpy as np
 from pycocotools import mask as coco
 
-from wallscan.arrays import ByteImage
+from wallscan.arrays import Array, ByteImage
 from wallscan.evidence import HEAT_THRESHOLD
 from wallscan.schema.answer import DefectAnswer, Rle
 from wallscan.schema.options import MaskFormat
 
+STEPS = np.array([(x, y) for x in (-1, 0, 1) for y in (-1, 0, 1)])
 # Masks are long runs of one value, which zlib's run-length strategy packs best and fastest.
 PNG_SETTINGS = (
     *(cv2.IMWRITE_PNG_COMPRESSION, 1),
@@ -21,14 +23,30 @@ PNG_SETTINGS = (
 
 
 def enlarge(heat: ByteImage, height: int, width: int) -> ByteImage:
-    """The heat map at the photo's size. Its peak is kept, so that a faint spot is not smoothed away."""
+    """The heat map at the photo's size. A thin or faint piece stays whole."""
     if heat.shape == (height, width):
         return heat
     large = cv2.resize(heat, (width, height), interpolation=cv2.INTER_LINEAR)
-    row, column = divmod(int(heat.argmax()), heat.shape[1])
-    peak = int((row + 0.5) * height / heat.shape[0]), int((column + 0.5) * width / heat.shape[1])
-    large[peak] = max(large[peak], HEAT_THRESHOLD)
+    zoom = np.array([width / heat.shape[1], height / heat.shape[0]])
+    cells, steps = _links(heat)
+    shares = np.linspace(0, 1, math.ceil(zoom.max()) + 1)[:, None, None]
+    columns, rows = ((cells + shares * steps + 0.5) * zoom).astype(np.int32).reshape(-1, 2).T
+    large[rows, columns] = np.maximum(large[rows, columns], HEAT_THRESHOLD)
     return large
+
+
+def _links(heat: ByteImage) -> tuple[Array, Array]:
+    """The peak and the cells of the mask's thin parts as x, y, each with a step to a marked neighbour or to itself.
+
+    Interpolation dips between two such cells, which would cut a thin piece into crumbs.
+    """
+    marked = threshold(heat)
+    thin = cv2.morphologyEx(marked, cv2.MORPH_TOPHAT, np.ones((3, 3), np.uint8))
+    thin.flat[heat.argmax()] = 255
+    cells = cv2.findNonZero(thin).reshape(-1, 2)
+    neighbours = cells[:, None] + STEPS + 1
+    which, step = np.nonzero(np.pad(marked, 1)[neighbours[..., 1], neighbours[..., 0]])
+    return cells[which], STEPS[step]
 
 
 def threshold(heat: ByteImage) -> ByteImage:

@@ -65,6 +65,14 @@ def test_another_wall_does_not_align_even_with_the_same_card():
     assert align(first, features(other, FIRST, 1)) == pairs.NOTHING_SHARED
 
 
+@pytest.mark.parametrize("plain", [False, True])
+def test_a_date_stamp_does_not_align_two_walls(plain):
+    photos = [Wall(*SIZE, seed, np.full((480, 640, 3), 150) if plain else None).rgb(noise=0.5) for seed in (2, 3)]
+    for rgb in photos:
+        cv2.putText(rgb, "2 Jan 2027 10:41 Mill Lane", (380, 450), (255, 255, 255), cv2.FontFace("sans"), 18)
+    assert not isinstance(align(*map(find_features, photos)), Alignment)
+
+
 def test_a_card_that_moved_does_not_mislead():
     one, other = (Wall(1100, 800, 2).card(centre, 0.7).rgb() for centre in ((350, 330), (540, 420)))
     assert worst_miss_px(align(features(one, FIRST), features(other, FIRST, 1)), FIRST, FIRST) < 1

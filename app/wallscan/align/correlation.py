@@ -16,6 +16,7 @@ PEAK_WIDTH_PX = 1.3  # finer detail does not survive blur and JPEG
 WHITENING = 0.5  # 0 is plain correlation; 1 is phase correlation, which gives noise as much weight as the wall
 MIN_LIKENESS = 0.2  # two tiles of noise seldom reach this at any shift
 FULL_DETAIL = 0.5  # the mean square of `even_detail` on a textured wall; noise has a third of it
+LEAST_TEXTURED = 0.4  # of the tiles, so that on two plain walls a date stamp or a ruler is not enough
 SAME_PEAK_PX = 8
 MIN_LEAD = 1.3  # of a tile's best place over its second best
 
@@ -53,7 +54,7 @@ def match_tiles(first: FloatImage, second: FloatImage, overlap: ByteImage) -> Ti
     middles = [np.sum(ours[clear] ** 2, axis) @ np.arange(TILE_PX) / energies[0][clear] for axis in (1, 2)]
     textured = np.minimum(np.maximum(*energies) / np.sum(window**2, (1, 2)) / FULL_DETAIL, 1) ** 2
     places = np.column_stack([columns, rows])[clear] + np.column_stack(middles)
-    return Tiles(places, shifts[clear], likeness[clear], float(textured.sum()))
+    return Tiles(places, shifts[clear], likeness[clear], max(float(textured.sum()), LEAST_TEXTURED * len(textured)))
 
 
 def locate_tile(first: FloatImage, second: FloatImage, centre: Array) -> Array | None:

@@ -35,7 +35,8 @@ def merge(sightings: Sequence[Sighting], geometry: Geometry) -> list[list[Part]]
     same = DisjointSet(range(len(shapes)))
     for at, (sighting, whole) in enumerate(zip(sightings, shapes, strict=True)):
         near, rest = tree.query(tree.geometries[at]), sighting.offered
-        for other in np.sort(near[claims[near]]).tolist() if not sighting.withdrawn else ():
+        better = [] if sighting.withdrawn else np.sort(near[claims[near]]).tolist()
+        for other in better:
             tolerance_px = max(sighting.tolerance_px, sightings[other].tolerance_px)
             if sightings[other].photo != sighting.photo and _is_same(whole, shapes[other], tolerance_px, geometry):
                 rest = _without(rest, parts[other].shape, tolerance_px, geometry)

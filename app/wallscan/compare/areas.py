@@ -32,7 +32,7 @@ def compare_areas(pair: Pair, groups: Groups) -> list[Outcome]:
     changed = np.where((before != after) & views.unlike, groups.labels, groups.count).astype(np.float32)
     # The wall between groups has the highest label, so eroding spreads each group's changed area over it.
     near, wider = (cv2.erode(changed, np.ones((side, side))).astype(int) for side in (WINDOW_PX + 2, 3 * WINDOW_PX))
-    around = (near == groups.count) & views.shared
+    around = (near == groups.count) & views.shared & ~before & ~after
     disturbed = areas(around & (views.unlike | ~views.exposed), wider) > DISTURBED_SHARE * areas(around, wider)
     whole, shared = areas(before | after), areas((before | after) & views.shared)
     earlier, later = areas(before & views.shared), areas(after & views.shared)

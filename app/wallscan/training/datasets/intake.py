@@ -1,10 +1,8 @@
 """From a folder of labelled photos to a checked and split Dataset."""
 
-import shlex
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 from scipy.cluster.hierarchy import DisjointSet
@@ -14,20 +12,20 @@ from wallscan.errors import BadDatasetError, BadOptionError, WallscanError
 from wallscan.photo import decode_photo
 from wallscan.survey.store import is_survey
 from wallscan.training.datasets.census import take_census
-from wallscan.training.datasets.dataset import TARGETS, Dataset, Sample, Target
-from wallscan.training.datasets.drawing import Frame, draw_truths, fit_frame
+from wallscan.training.datasets.dataset import Dataset, Sample
+from wallscan.training.datasets.drawing import fit_frame
 from wallscan.training.datasets.duplicates import Signature, near_duplicates, signature
-from wallscan.training.datasets.labels import IGNORE, MEANINGS, UNSURE, defect_of, meaning_of, target_of
+from wallscan.training.datasets.labels import meaning_of
+from wallscan.training.datasets.meanings import read_meanings, sample_of, sought_targets, unknown_labels
 from wallscan.training.datasets.photo_files import photo_bytes
 from wallscan.training.datasets.readers.detect import read_export
 from wallscan.training.datasets.readers.export import Export, Labelled
 from wallscan.training.datasets.readers.folder import Folder
 from wallscan.training.datasets.readers.index import INDEX_FILE, read_index
-from wallscan.training.datasets.readers.shapes import Box
 from wallscan.training.datasets.readers.survey import read_survey
 from wallscan.training.datasets.split import split_samples
 from wallscan.training.progress import listed, progress, say
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.vocabulary import Label
 
 
 @dataclass(frozen=True)
@@ -70,12 +68,12 @@ def _load_export(root: Path, aliases: Mapping[str, str], seed: int) -> tuple[Dat
         folder = Folder(root)
         export = read_export(folder, aliases)
     say(f"Read {export.form}: {len({each.photo for each in export.photos})} labelled photos.")
-    meanings = _meanings(export, aliases)
+    meanings = read_meanings(export, aliases)
     photos = _merged(folder, export, aliases)
     for note in export.notes:
         say(note)
     checked = _check(folder, export, photos, meanings)
-    return split_samples(folder, _grouped(folder, checked), seed), _unknown_labels(export, meanings)
+    return split_samples(folder, _grouped(folder, checked), seed), unknown_labels(export, meanings)
 
 
 def _without(dataset: Dataset, sources: Collection[str]) -> Dataset:
@@ -104,30 +102,6 @@ def _readable(dataset: Dataset, method: Method | None) -> Dataset:
     return dataset.where(lambda sample: sample not in bad)
 
 
-def _meanings(export: Export, aliases: Mapping[str, str]) -> dict[str, str]:
-    used = {mark.name for each in export.photos for mark in each.marks}
-    meanings = {
-        name: meaning
-        for name in sorted(used | export.declared | export.cleared)
-        if (meaning := meaning_of(name, aliases))
-    }
-    if renamed := [f"{name!r} as {meaning}" for name, meaning in meanings.items() if name != meaning and name in used]:
-        say(f"Taking {', '.join(renamed)}.")
-    return meanings
-
-
-def _unknown_labels(export: Export, meanings: Collection[str]) -> list[str]:
-    photos = Counter(name for each in export.photos for name in {mark.name for mark in each.marks})
-    unknown = [name for name, _ in photos.most_common() if name not in meanings]
-    if not unknown:
-        return []
-    example = shlex.quote(f"{unknown[0] if unknown[0].isprintable() else 'NAME'}=crack")
-    return [
-        f"Unknown labels: {listed([f'{name!r} in {photos[name]} photos' for name in unknown])}. Say what each means, "
-        f"as in --label {example}. The meanings are {', '.join(MEANINGS)}."
-    ]
-
-
 def _merged(folder: Folder, export: Export, aliases: Mapping[str, str]) -> list[Labelled]:
     """One entry per photo. A photo that nobody labelled is sound only if its folder says so."""
     entries = defaultdict(list)
@@ -154,27 +128,16 @@ def _merged(folder: Folder, export: Export, aliases: Mapping[str, str]) -> list[
     return sorted(photos, key=lambda each: each.photo)
 
 
-def _sought(export: Export, meanings: Mapping[str, str]) -> set[Target]:
-    """A class that no photo has may have been lost on export, as CVAT's polylines are, so it proves nothing."""
-    offered = {target: name for name, meaning in meanings.items() if (target := target_of(meaning))}
-    used = export.cleared | {mark.name for each in export.photos for mark in each.marks}
-    sought = {target for name in used if (target := target_of(meanings.get(name)))}
-    unused = [repr(name) for target, name in offered.items() if target not in sought]
-    if unused and any(each.sought is None for each in export.photos):
-        say(f"No photo has a shape of {', '.join(unused)}: taken as unknown, since an export may drop shapes.")
-    return sought
-
-
 def _check(folder: Folder, export: Export, photos: list[Labelled], meanings: Mapping[str, str]) -> list[_Checked]:
     """Decode each photo and draw its shapes now, so that no file can end a long run halfway."""
-    sought = _sought(export, meanings)
+    sought = sought_targets(export, meanings)
     source = folder.root.resolve().name
     checked = []
     for labelled in progress(photos, "Checking photos"):
         try:
             photo = decode_photo(photo_bytes(labelled.photo))
             frame = fit_frame(labelled, photo.rgb.shape[1], photo.rgb.shape[0])
-            sample = _sample(labelled, frame, meanings, sought, export.outlined, source)
+            sample = sample_of(labelled, frame, meanings, sought, export.outlined, source)
             sample.truths()
         except (WallscanError, OSError) as error:
             say(f"Left out {folder.name(labelled.photo)}: {error}")
@@ -182,38 +145,6 @@ def _check(folder: Folder, export: Export, photos: list[Labelled], meanings: Map
         if sample.present:
             checked.append(_Checked(sample, photo.sha256, signature(photo.rgb)))
     return checked
-
-
-def _sample(
-    labelled: Labelled, frame: Frame, meanings: Mapping[str, str], sought: Set[Target], outlined: bool, source: str
-) -> Sample:
-    marks = [(meanings.get(mark.name, IGNORE), mark.shape) for mark in labelled.marks]
-    said = {meaning for meaning, _ in marks}
-    found = {target for target in map(target_of, said) if target}
-    # A class folder says nothing of other defects, unless it is the folder of sound walls.
-    sought = sought if labelled.sought is None else labelled.sought
-    absent = sought - found if (outlined or said == {Label.INTACT}) else set()
-    shapes = [(meaning, shape) for meaning, shape in marks if shape]
-    boxed = {defect_of(meaning) for meaning, shape in shapes if isinstance(shape, Box)}
-    drawn = {defect_of(meaning) for meaning, shape in shapes if not isinstance(shape, Box)}
-    masked = frozenset(defect for defect in Defect if outlined and (defect in absent or defect in drawn))
-    return Sample(
-        path=labelled.photo,
-        source=source,
-        group="",
-        present={target: target in found for target in TARGETS if target in found or target in absent},
-        label=_crack_spall_label(said - {IGNORE, UNSURE}, absent),
-        masked=masked,
-        read_truths=partial(draw_truths, frame, shapes, [each for each in Defect if each in masked or each in boxed]),
-    )
-
-
-def _crack_spall_label(said: Iterable[str], absent: Collection[Target]) -> Label | None:
-    """The paper's class, where the photo has just one and a crack's direction is given."""
-    classes = {meaning for meaning in said if defect_of(meaning) in Task.CRACK_SPALL.defects}
-    if not classes:
-        return Label.INTACT if Defect.CRACK in absent else None
-    return next((label for label in Task.CRACK_SPALL.labels if classes == {label}), None)
 
 
 def _grouped(folder: Folder, checked: Sequence[_Checked]) -> list[Sample]:

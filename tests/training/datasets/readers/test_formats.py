@@ -187,6 +187,7 @@ def test_wallscans_own_export_teaches_no_absence_that_it_could_not_see(tmp_path)
     assert read["a.jpg"].present == {Defect.SPALL: True}
     assert read["b.jpg"].present == {Defect.CRACK: False, Defect.SPALL: True}
     assert not read["b.jpg"].truths()[Defect.CRACK].known[5, 5]
+    assert samples(tmp_path, {}, spall="ignore")["b.jpg"].present == {Defect.CRACK: False}
 
 
 def test_255_among_class_numbers_is_unknown(tmp_path):

@@ -96,6 +96,21 @@ def test_a_crack_that_was_covered_last_time_has_not_grown(level):
     assert compare_known(before, wall()).verdict != "grown"
 
 
+@pytest.mark.parametrize("blur_px", [2, 4])
+def test_a_crack_that_was_partly_out_of_focus_last_time_has_not_grown(blur_px):
+    before = wall(1.5)
+    before.surface[:, 300:] = cv2.GaussianBlur(before.surface, (0, 0), blur_px)[:, 300:]
+    before.masks[Defect.CRACK][:, 300:] = 0
+    assert compare_known(before, wall(1.5)).verdict == "unchanged"
+
+
+def test_a_shadow_that_falls_across_the_wall_is_no_growth():
+    after = wall(3)
+    shadow = cv2.fillPoly(np.zeros(SIZE[::-1], np.float32), [np.array([(0, 400), (480, 30), (480, 400)])], 0.5)
+    after.surface *= 1 - cv2.GaussianBlur(shadow, (0, 0), 2)[..., None]
+    assert compare_known(wall(3), after).verdict != "grown"
+
+
 def test_a_crack_that_lay_under_the_marker_card_has_not_grown():
     assert compare_known(wall().card((330, 130), 1.0), wall()).verdict != "grown"
 

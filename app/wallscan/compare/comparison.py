@@ -17,8 +17,8 @@ from wallscan.schema.comparison import Change, ChangeKind, Comparison
 from wallscan.vocabulary import Defect, Geometry
 
 MIN_OVERLAP = 0.25  # of either photo; a close-up may show little of a wide view
-MAX_ZOOM = 3  # the limits on distance and blur are where `python -m benchmarks.visits` stops finding a change of 2 px
-MAX_BLUR_PX = 2.4
+# Beyond these, a hairline that one photo shows can vanish from the other. The blur is in the coarser photo's pixels.
+MAX_ZOOM, MAX_BLUR_PX = 3, 2.4
 CARRY_ERROR = 0.01  # the alignment's own share in a carried scale
 PIXEL_FIELDS = ("width_change_px", "width_change_uncertainty_px", "length_change_px", "area_change_px")
 MILLIMETRE_FIELDS = ("width_change_mm", "width_change_uncertainty_mm", "length_change_mm", "area_change_mm2")
@@ -101,15 +101,11 @@ def _details(pair: Pair, defect: Defect, outcome: Outcome) -> dict[str, Any]:
         return {"reason": outcome.reason}
     place = outcome.place[None]
     area_px = None if defect.traits.geometry is Geometry.PLACE else outcome.area_px
-    mm_across = mm_along = mm2_per_px = np.nan
+    in_px = np.array([outcome.width_px, outcome.width_doubt_px, outcome.length_px, area_px], float)
+    in_mm = in_px * np.nan
     if scale := pair.before.answer.scale:
         plane, along = WallPlane.of(scale), np.array([outcome.along])
-        mm_across, mm_along, mm2_per_px = (
-            plane.mm_across(place, along)[0],
-            plane.mm_along(place, along)[0],
-            plane.mm2_per_px(place)[0],
-        )
-    in_px = np.array([outcome.width_px, outcome.width_doubt_px, outcome.length_px, area_px], float)
-    in_mm = in_px * (mm_across, mm_across, mm_along, mm2_per_px)
+        across = plane.mm_across(place, along)
+        in_mm = in_px * np.hstack([across, across, plane.mm_along(place, along), plane.mm2_per_px(place)])
     sizes = zip((*PIXEL_FIELDS, *MILLIMETRE_FIELDS), plain(np.append(in_px.round(2), in_mm)), strict=True)
     return {**dict(sizes), "after_xy": pair.to_after(place)[0].round(1).tolist()}

@@ -18,8 +18,8 @@ from wallscan.measure.widths import ACROSS, WALL_MARGIN_PX, WALL_SAMPLES, Dips, 
 SPACING_PX, MOST_STATIONS = 2, 5000
 AVERAGED = 3  # stations on each side, whose profiles are averaged against noise
 SLACK_PX = 2  # how far the photos may lie apart after they are registered
-SLACK_SAMPLES = 4
-DARKNESS = 0.78  # of a fine crack's inside against its wall; about a dip's area over its width in measured profiles
+SLACK_SAMPLES = 4  # the same in samples of a fine crack's profile
+DARKNESS = 0.78  # of a fine crack's inside against its wall; measured cracks range from 0.7 to 1
 WIDE_PX = (6, 12)  # between these widths, the change of span takes over from that of area
 POOR_SHARE = 0.35  # of the wall beside a station, that may look different or be too dark or bright
 
@@ -69,10 +69,9 @@ def read_cracks(pair: Pair, groups: Groups) -> Readings:
     shades = [1 - levels / dip.wall[:, None] for levels, dip in zip(profiles, dips, strict=True)]
     width_px, change_px = _width_changes(shades, dips, reach_px, pair.pixel_px)
 
-    shared = np.logical_and(
-        *(pair.at(pair.views.shared, points + across * end[:, None]) for end in (-reach_px, reach_px))
-    )
-    signal, echo = _echoes(shades, dips, later, runs)
+    arms = across * reach_px[:, None]
+    shared = pair.at(pair.views.shared, points - arms) & pair.at(pair.views.shared, points + arms)
+    signal, echo = _echoes(shades, dips, change_px, later, runs)
     clear = shared & _alike_beside(pair, points, across, reach_px, runs)
     return Readings(runs, points, tangents, spacing_px, group, later, shared, clear, width_px, change_px, signal, echo)
 
@@ -98,7 +97,7 @@ def _width_changes(shades: list[Array], dips: list[Dips], reach_px: Array, pixel
     return before_px.clip(0), change_px
 
 
-def _echoes(shades: list[Array], dips: list[Dips], later: Array, runs: Runs) -> tuple[Array, Array]:
+def _echoes(shades: list[Array], dips: list[Dips], change_px: Array, later: Array, runs: Runs) -> tuple[Array, Array]:
     """Match each station's own dip against the other photo, within the slack."""
     before, after = shades
     own, other = np.where(later[:, None], after, before), np.where(later[:, None], before, after)
@@ -108,6 +107,9 @@ def _echoes(shades: list[Array], dips: list[Dips], later: Array, runs: Runs) -> 
     matches = [(np.roll(other, shift, 1) * template).sum(1) for shift in range(-SLACK_SAMPLES, SLACK_SAMPLES + 1)]
     window = runs.neighbours(AVERAGED)
     echo = np.max([match[window].sum(0) for match in matches], axis=0) / ((own * template).sum(1)[window].sum(0) + 1e-9)
+    # A line that is only out of focus there has lost its shape, but kept its area.
+    area_px = depth * np.where(later, dips[1].span_px, dips[0].span_px) / np.maximum(depth, DARKNESS)
+    echo = np.maximum(echo, 1 - np.where(later, change_px, -change_px)[window].sum(0) / (area_px[window].sum(0) + 1e-9))
     difference = after - before
     scatter = np.sqrt((difference[:, :WALL_SAMPLES].var(1) + difference[:, -WALL_SAMPLES:].var(1)) / 2)
     rounding = 1 / np.minimum(dips[0].wall, dips[1].wall)  # one grey level
@@ -117,9 +119,8 @@ def _echoes(shades: list[Array], dips: list[Dips], later: Array, runs: Runs) -> 
 
 def _alike_beside(pair: Pair, points: Array, across: Array, reach_px: Array, runs: Runs) -> Array:
     """Whether the wall on both sides looks the same in both photos, so that nothing covered the place."""
-    poor = cv2.blur(
-        (pair.views.shared & (pair.views.unlike | ~pair.views.exposed)).astype(np.float32), (WINDOW_PX, WINDOW_PX)
-    )
+    views = pair.views
+    poor = cv2.blur((views.shared & (views.unlike | ~views.exposed)).astype(np.float32), (WINDOW_PX, WINDOW_PX))
     aside = across * (reach_px + WINDOW_PX / pair.view_zoom)[:, None]
     sides = [pair.at(poor, points + sign * aside)[runs.neighbours(3 * AVERAGED)].mean(0) for sign in (-1, 1)]
     return np.mean(sides, axis=0) < POOR_SHARE  # type: ignore[no-any-return]

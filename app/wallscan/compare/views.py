@@ -17,11 +17,11 @@ from wallscan.arrays import Array, ByteImage, FloatImage, Mask
 NEIGHBOURS, AGREEMENT_PX = 7, 1.5  # a tile's shift counts if it is this near the median of its neighbours'
 CELL_PX = 16  # shifts and light change slowly, so they are worked out on a coarser grid
 EDGE_PX = 7  # detail this near the edge of the shared part is not the wall's
-DETAIL_PX, SURROUND_PX, WINDOW_PX = 1.0, 4.0, 9
-DARK_LEVEL, BLOWN_LEVEL = 20, 252
+DETAIL_PX, SURROUND_PX, WINDOW_PX = 1.0, 4.0, 9  # detail lies between two blurs, and is compared in a window
+DARK_LEVEL, BLOWN_LEVEL = 20, 252  # beyond these, a fine crack's dip is lost in noise or clipped
 BLACK_LEVEL = 8  # added before the logarithm, which would make much of noise in the dark
 CRACK_REACH_PX = 41  # a crack bends the smoothed view over this width
-MOST_CONTRAST, EVEN_VOTES = 1.5, 20
+MOST_CONTRAST, EVEN_VOTES = 1.5, 20  # so many votes for no change decide on a plain wall
 # Detail is unlike if it correlates less than this, though it is this many times the usual difference in power.
 UNLIKE_CORRELATION, UNLIKE_NOISE = 0.35, 1.5
 UNLIKE_LEVEL = 0.17  # in the logarithm of the brightness, beyond the change of light
@@ -58,22 +58,15 @@ def register(before: Features, after: Features, homography: Array, cracks: ByteI
     shared = cv2.erode(overlap, np.ones((EDGE_PX, EDGE_PX)), borderValue=0) > 0
     exposed = shared & _is_exposed(before.view) & _is_exposed(later)
 
-    may_differ = (
-        cv2.dilate(
-            cv2.warpPerspective(cracks, homography, (width, height), flags=flags),
-            np.ones((CRACK_REACH_PX, CRACK_REACH_PX)),
-        )
-        > 0
-    )
+    cracks = cv2.warpPerspective(cracks, homography, (width, height), flags=flags)
+    uncracked = cv2.dilate(cracks, np.ones((CRACK_REACH_PX, CRACK_REACH_PX))) == 0
     first, second = (_blur(cv2.log(view.astype(np.float32) + BLACK_LEVEL), DETAIL_PX) for view in (before.view, later))
     first_wide, second_wide = _blur(first, SURROUND_PX), _blur(second, SURROUND_PX)
-    contrast = _contrast(first_wide, second_wide, exposed & ~may_differ)
+    contrast = _contrast(first_wide, second_wide, exposed & uncracked)
     first, second = first - first_wide, (second - second_wide) / contrast
     power, common = _local(first * first + second * second), _local(first * second)
-    misfit = power - 2 * common
-    unlike = (2 * common < UNLIKE_CORRELATION * power) & (
-        power > UNLIKE_NOISE * np.median(misfit[::3, ::3][shared[::3, ::3]])
-    )
+    noise = np.median((power - 2 * common)[shared][::WINDOW_PX])
+    unlike = (2 * common < UNLIKE_CORRELATION * power) & (power > UNLIKE_NOISE * noise)
     unlike |= _beyond_light(second_wide / contrast - first_wide, shared) > UNLIKE_LEVEL
     return Views(shifts, shared, exposed, unlike & shared, contrast, common * exposed)
 

@@ -21,7 +21,7 @@ SALT_CONTRAST, SALT_OVER_SHADE = 0.06, 1.5
 END_WEIGHT, BLANK_WEIGHT = 1e-3, 1e-9
 
 # A pit or a junction is about as long as it is wide, so a width counts only if it holds over half of a stretch of
-# several widths. The least stretch evens out rough edges. Chosen with `python -m benchmarks.visits --split train`.
+# several widths. The least stretch evens out rough edges. `python -m benchmarks.visits` checks that it repeats.
 STRETCH_WIDTHS, LEAST_STRETCH_PX = 8, 48
 STRETCH_SAMPLES = 10  # on each side of a station
 MEDIAN_RANKS = 4  # the median of 21 samples lies within this many ranks of the true one, 9 times in 10

@@ -37,6 +37,7 @@ class Camera(NamedTuple):
     sharpening: tuple[float, float]
 
 
+# The shares and ranges balance `python -m benchmarks.widths --held-out`, `measurement` and `measurement_real`.
 CAMERAS = (
     Camera(0.62, gamma=(2.2, 2.2), contrast=(1, 1.1), sharpening=(0.4, 0.9)),  # a phone
     Camera(0.23, gamma=(2.2, 2.2), contrast=(1.7, 2.5), sharpening=(0, 0.5)),  # a system camera
@@ -63,10 +64,9 @@ def read_measured(path: Path) -> list[Measured]:
 
 def fit_widths(measured: Sequence[Measured], steps: int = STEPS, seed: int = 0) -> list[Array]:
     """The layers that ``true_widths`` takes."""
-    rng = np.random.default_rng(seed)
     torch.manual_seed(seed)
     share = min(1, steps / STEPS)
-    parts = _synthetic(int(SYNTHETIC * share), rng), _augmented(measured, int(MEASURED * share), rng)
+    parts = _synthetic(int(SYNTHETIC * share), seed), _augmented(measured, int(MEASURED * share), seed)
     seen, terms, widths_px = (torch.from_numpy(np.concatenate(part)).float() for part in zip(*parts, strict=True))
     linears = [torch.nn.Linear(*sides) for sides in ((seen.shape[1], HIDDEN), (HIDDEN, HIDDEN), (HIDDEN, 4))]
     network = torch.nn.Sequential(linears[0], torch.nn.ReLU(), linears[1], torch.nn.ReLU(), linears[2])
@@ -85,13 +85,13 @@ def fit_widths(measured: Sequence[Measured], steps: int = STEPS, seed: int = 0) 
     return [torch.vstack([linear.weight.T, linear.bias]).detach().numpy() for linear in linears]
 
 
-def _synthetic(count: int, rng: Generator) -> tuple[Array, Array, Array]:
+def _synthetic(count: int, seed: int) -> tuple[Array, Array, Array]:
     """Dark bands with dirt, shadows and marks beside them, through cameras that blur, sharpen and add contrast."""
+    rng = np.random.default_rng(seed)
 
-    def between(low: float, high: float, chance: float = 1, otherwise: float = 0) -> Array:
-        return np.where(rng.random(count) < chance, rng.uniform(low, high, count), otherwise).astype(np.float32)[
-            :, None
-        ]
+    def between(low: float, high: float, chance: float = 1) -> Array:
+        """A column of random values; it is 0 in all but ``chance`` of the profiles."""
+        return ((rng.random(count) < chance) * rng.uniform(low, high, count)).astype(np.float32)[:, None]
 
     def band(centre_px: Array | float, width_px: Array) -> Array:
         return ((width_px / 2 - np.abs(x_px - centre_px)) / step_px + 0.5).clip(0, 1)  # type: ignore[no-any-return]
@@ -111,9 +111,8 @@ def _synthetic(count: int, rng: Generator) -> tuple[Array, Array, Array]:
     mark_px = between(1, 10)
     wall *= 1 - between(-0.4, 0.8, 0.1) * band((width_px + mark_px) / 2 + between(2.5, 8), mark_px)
     inside = np.where(rng.random((count, 1)) < PALE_SHARE, between(0.4, 0.7), between(0.03, 0.4))
-    inside = inside + (1 - inside) * between(0, 0.35, 0.12) * band(
-        width_px * between(-0.5, 0.5), width_px / 2
-    )  # a ledge
+    ledge = between(0, 0.35, 0.12) * band(width_px * between(-0.5, 0.5), width_px / 2)
+    inside = inside + (1 - inside) * ledge
     scene = wall + (inside - wall) * blur(band(0, width_px), between(0, 0.12, 0.3) * width_px)  # with rough edges
 
     cameras = np.array([camera[1:] for camera in CAMERAS], np.float32)
@@ -129,8 +128,9 @@ def _synthetic(count: int, rng: Generator) -> tuple[Array, Array, Array]:
     return _examples(photo, extent_px[:, 0], width_px[:, 0], rng)
 
 
-def _augmented(measured: Sequence[Measured], count: int, rng: Generator) -> tuple[Array, Array, Array]:
+def _augmented(measured: Sequence[Measured], count: int, seed: int) -> tuple[Array, Array, Array]:
     """The measured profiles, a little larger or smaller. A structure counts by the root of its number of rows."""
+    rng = np.random.default_rng(seed)
     _, structures, sizes = np.unique([row.structure for row in measured], return_inverse=True, return_counts=True)
     chances = sizes[structures] ** -0.5
     rows = [measured[index] for index in rng.choice(len(measured), count, p=chances / chances.sum())]
@@ -138,12 +138,8 @@ def _augmented(measured: Sequence[Measured], count: int, rng: Generator) -> tupl
     profiles /= np.median(profiles, axis=1, keepdims=True)
     extent_px, width_px = np.array([((len(row.levels) - 1) / 2, row.width_px) for row in rows]).T
     zoom = rng.uniform(0.85, 1.2, count)
-    return _examples(
-        profiles + blur_profiles(rng.normal(0, 0.08, profiles.shape), np.full(count, 5)),
-        extent_px * zoom,
-        width_px * zoom,
-        rng,
-    )
+    grain = blur_profiles(rng.normal(0, 0.08, profiles.shape), np.full(count, 5))
+    return _examples(profiles + grain, extent_px * zoom, width_px * zoom, rng)
 
 
 def _examples(profiles: Array, extent_px: Array, width_px: Array, rng: Generator) -> tuple[Array, Array, Array]:

@@ -106,9 +106,7 @@ def page(tab, folder, count):
         tab.page.wait_for_selector("#welcome")
         with tab.timed("add and inspect, for each photo", count):
             tab.page.set_input_files("#files", paths)
-            tab.page.wait_for_function(
-                "() => document.querySelector('#photos:has(li):not(:has([aria-busy]))')", polling=500
-            )
+            tab.page.wait_for_function("() => document.querySelector('#photos:has(li):not([aria-busy])')", polling=500)
         tab.open("reload, to the first findings", url + "/")
         tab.go_through_photos()
         with tab.timed("download the CSV"), tab.page.expect_download():

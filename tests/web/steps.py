@@ -26,7 +26,7 @@ def finding(page, number):
 
 def settle(page):
     """Wait until no photo is being worked on, and the one on show has its findings or its error."""
-    page.wait_for_selector("#photos:has(li):not(:has([aria-busy]))")
+    page.wait_for_selector("#photos:has(li):not([aria-busy])")
     page.wait_for_selector("#details[aria-busy=false]")
 
 

@@ -98,13 +98,14 @@ def test_an_inspection_is_saved_to_a_file_that_another_browser_and_the_command_l
     assert (tmp_path / "site.csv").read_bytes() == table
 
 
-def test_two_tabs_keep_each_others_work(page, visit, expect):
+def test_two_tabs_keep_each_others_work(page, visit, gateway, expect):
     other = visit(beside=page)
     other.get_by_label("Element", exact=True).fill("Pier 4")
     page.get_by_label("Note on the photo").fill("Damp")
     expect(other.get_by_label("Note on the photo")).to_have_value("Damp")
     page.reload()
     expect(page.get_by_label("Element", exact=True)).to_have_value("Pier 4")
+    assert gateway.count("v1/models") <= 3 and gateway.count("v1/inspect") == 1  # neither tab sets the other off
 
 
 def test_a_browser_that_cannot_store_says_so(visit, expect):

@@ -66,7 +66,7 @@ def test_a_correction_outlasts_a_new_scale_and_the_report_says_who_and_where(pag
     page.get_by_label("mm per pixel").fill("0,25")
     button(page, "Apply scale").click()
     settle(page)
-    expect(finding(page, "C1")).to_contain_text("mm wide")
+    expect(finding(page, "C1")).to_contain_text(" mm long")
     expect(finding(page, "S1")).to_have_count(0)
 
     words = {"Element": "North wall", "Note on the photo": "Behind the downpipe"}

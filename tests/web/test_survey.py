@@ -1,6 +1,9 @@
 """A survey under review, on the page."""
 
+from functools import partial
+
 import pytest
+from starlette.responses import JSONResponse
 from wallscan.api.page.review_server import create_review_app
 from wallscan.api.page.survey import OpenSurvey
 from wallscan.limits.sizes import Limits
@@ -67,3 +70,15 @@ def test_edits_that_could_not_be_saved_are_announced_and_then_saved_in_order(rev
     gateway.held.clear()
     wait_until(lambda: (review := survey.review("north/wide.png")) and review.note and survey.title_page.site)
     assert len(survey.review("north/wide.png").steps) == 1 and len(list(survey.stored("reviews"))) == 1
+
+
+def test_a_long_list_has_rows_only_near_the_view_and_its_end_is_a_key_away(reviewed, visit, expect):
+    _, gateway, url = reviewed
+    photos = [{"name": f"{number}.jpg", "error": "Cut off."} for number in range(3000)]
+    gateway.replies["/survey?"] = JSONResponse({"photos": photos, "title_page": {}})
+    page = visit(url=url)
+    button_of = partial(page.get_by_role, "button")
+    button_of(name="0.jpg").first.press("End")
+    expect(button_of(name="2999.jpg")).to_be_focused()
+    expect(button_of(name="2999.jpg")).to_be_in_viewport(ratio=0.99)
+    assert page.locator("#photos li").count() < 100

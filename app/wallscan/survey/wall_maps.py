@@ -11,6 +11,7 @@ from wallscan.errors import SurveyError
 from wallscan.measure.plane import frame_of
 from wallscan.overlap.layout import Link, Place, lay_out
 from wallscan.overlap.mosaic import draw_mosaic
+from wallscan.overlap.scales import Scales
 from wallscan.overlap.wall_map import WallMap
 from wallscan.report.entry import MapEntry
 from wallscan.survey.alignment import Aligned, names_by_photo, stored_features, stored_links, without_findings
@@ -25,6 +26,14 @@ def grouped_photos(survey: Survey) -> Iterator[tuple[str, list[dict[str, Place]]
         groups = sorted(_groups(survey, names[element], stored[element]), key=min) if element in stored else []
         mapped = {name for group in groups for name in group}
         yield element, groups, [photo.name for photo in photos if photo.name not in mapped]
+
+
+def carried_scales(survey: Survey, element: str) -> dict[str, Scales]:
+    """For each of an element's photos that overlaps others, the scales of its group, by the photos' files."""
+    aligned, scales = stored_links(survey).get(element), dict[str, Scales]()
+    for group in _groups(survey, names_by_photo(survey)[element], aligned) if aligned else ():
+        scales |= dict.fromkeys(group, Scales({survey.photos[name].file: place for name, place in group.items()}))
+    return scales
 
 
 def map_entry(survey: Survey, name: str, element: str, wall: WallMap) -> MapEntry:

@@ -13,7 +13,7 @@ import { survey } from "./served.js";
 import { Api, parse } from "./state/api.js";
 import { Inspection } from "./state/inspection.js";
 import { Queue } from "./state/queue.js";
-import { ON_SHOW, Store } from "./state/store.js";
+import { Store, THIS_TAB } from "./state/store.js";
 import { Survey } from "./state/survey.js";
 import { drawTool } from "./tools/draw.js";
 import { modelsTool } from "./tools/models.js";
@@ -45,7 +45,7 @@ function jobsOnShow() {
   if (!view) return [];
   const run = async () => ({ photo: id, content: { ...(await parse(view.blob)), steps: view.review.steps.length } });
   const ofTool = store.view && app.tools[store.screen.tool]?.jobs?.();
-  return [{ id: ON_SHOW, field: "view", key: id + view.key, run }, ...(ofTool ?? [])];
+  return [{ id: THIS_TAB, field: "view", key: id + view.key, run }, ...(ofTool ?? [])];
 }
 
 function layout() {

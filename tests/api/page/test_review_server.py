@@ -107,3 +107,11 @@ def test_the_command_serves_on_loopback_and_writes_the_survey_up_when_it_ends(ou
             process.send_signal(stop)
         assert process.wait(120) == 0
     assert not table(out, "findings")
+
+
+def test_a_scale_that_the_report_carries_from_an_overlapping_photo_is_shown_too(plain_model, tmp_path):
+    save(tmp_path / "photos", {"a.png": wall(6), "copy.png": wall(6), "photos.csv": b"file,mm_per_px\na.png,0.5\n"})
+    survey(tmp_path / "photos", tmp_path / "out")
+    api = client(tmp_path / "out")
+    views = [api.post(f"/survey/{number}/view", json={}).json() for number in (0, 1)]
+    assert [view["scale"]["mm_per_px"] for view in views] == pytest.approx([0.5, 0.5])

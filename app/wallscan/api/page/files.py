@@ -4,7 +4,6 @@ import base64
 import hashlib
 import json
 import re
-from importlib.metadata import version
 from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Response
@@ -42,7 +41,6 @@ def file_routes(survey: bool) -> APIRouter:
 def _served(survey: bool) -> str:
     """A module of what Python already knows, so that the scripts do not say it a second time."""
     values = {
-        "version": version("wallscan"),
         "survey": survey,
         "ink": _css(INK),
         "defects": {

@@ -1,10 +1,10 @@
 """The page's calls on a survey on disk. A photo is named by its place in the list, so no path comes from a caller."""
 
 import hashlib
-import threading
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache, partial
+from threading import Lock
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
@@ -22,6 +22,7 @@ from wallscan.schema.stored import TitlePage
 from wallscan.storage.names import printable
 from wallscan.storage.whole import write_whole
 from wallscan.survey.store import FINDINGS, QUANTITIES, REPORT, Survey, read_record
+from wallscan.survey.wall_maps import carried_scales
 from wallscan.survey.write_up import write_up
 
 THUMBNAIL_PX = 256
@@ -39,7 +40,8 @@ class OpenSurvey:
         self.names = list(survey.photos)
         self.photo = lru_cache(PHOTOS_KEPT)(self.decode)
         self.changed = False  # since it was last written up
-        self._saving, self._writing_up = threading.Lock(), threading.Lock()
+        self._carried_scales = cache(partial(carried_scales, survey))
+        self._saving, self._writing_up, self._laying_out = Lock(), Lock(), Lock()
 
     def decode(self, name: str) -> Photo:
         return self.survey.photo(name, self.limits)
@@ -48,7 +50,15 @@ class OpenSurvey:
         result = self.survey.result(name)
         if result.answer is None:
             raise SurveyError(result.error)
-        return apply_review(result.answer, review, photo=lambda: self.photo(name))
+        automatic = result.answer if result.answer.scale else self._with_carried_scale(name, result.answer)
+        return apply_review(automatic, review, photo=lambda: self.photo(name))
+
+    def _with_carried_scale(self, name: str, automatic: Inspection) -> Inspection:
+        """As the reports have it."""
+        listed = self.survey.photos[name]
+        with self._laying_out:
+            scales = self._carried_scales(listed.element).get(name)
+        return scales.carry_to(listed.file, automatic) if scales else automatic
 
     def stored_review(self, name: str) -> bytes:
         with suppress(FileNotFoundError):

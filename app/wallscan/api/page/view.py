@@ -98,7 +98,7 @@ def _group(answer: Answer, defect: Defect) -> Group:
 def _finding(defect: Defect, region: Region) -> Finding:
     headline, facts = wording.size(region), {}
     if defect.traits.geometry is Geometry.LINE:
-        headline = f"{wording.width(region)} wide, {wording.length(region.length_mm, region.length_px)} long"
+        headline = f"width {wording.width(region)}, {wording.length(region.length_mm, region.length_px)} long"
         facts = {"Mean width": wording.width(region, "mean"), "Direction": region.direction or ""}
     if region.rating:
         facts["Rating"] = f"{region.rating.text} ({region.rating.scale})"

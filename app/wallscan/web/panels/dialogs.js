@@ -1,6 +1,6 @@
 // The dialogs for the settings and the report's title page. What is entered counts at once, however they are left.
 import { element, fill, find, findAll, onChange, say } from "../dom.js";
-import { SERVICE, SETTINGS, TITLE_PAGE } from "../state/store.js";
+import { SETTINGS, THIS_TAB, TITLE_PAGE } from "../state/store.js";
 
 export const modelOptions = (models) =>
   models.map(({ name, version, tasks }) =>
@@ -42,7 +42,7 @@ export function dialogs({ store, queue, api }) {
   });
 
   return () => {
-    listModels(store.get(SERVICE).catalogue?.models, store.get(SETTINGS).model);
+    listModels(store.get(THIS_TAB).catalogue?.models, store.get(SETTINGS).model);
     for (const [id, fields] of Object.entries(forms)) {
       for (const field of fields) fill(field, store.get(id)[field.name] ?? field.options?.[0].value);
     }

@@ -10,9 +10,7 @@ const gapBetween = ({ box_xyxy: a }, { box_xyxy: b }) =>
   Math.hypot(Math.max(a[0] - b[2], b[0] - a[2], 0), Math.max(a[1] - b[3], b[1] - a[3], 0));
 
 export function findingEditor({ store }) {
-  const [rejectButton, relabel, join, gauge, note] = ["#reject", "#relabel", "#join", "#gauge", "#finding-note"].map(
-    find,
-  );
+  const [relabel, join, gauge, note] = ["#relabel", "#join", "#gauge", "#finding-note"].map(find);
   let shown = {}; // the photo and finding that the fields belong to, its neighbours, and its note as last entered
 
   const onSubmit = (form, action) => {
@@ -29,7 +27,7 @@ export function findingEditor({ store }) {
     addStep(store, `Note on ${finding.number}`, { action: "note", ...placeOf(finding), text }, store.get(photo));
   };
 
-  rejectButton.onclick = () => {
+  find("#reject").onclick = () => {
     reject(store, shown.finding);
     pick(store);
   };
@@ -45,31 +43,26 @@ export function findingEditor({ store }) {
   });
   onSubmit(gauge, (finding) => {
     const width_mm = readNumber(gauge.reading);
-    if (width_mm)
-      addStep(store, `Gauge reading on ${finding.number}`, { action: "gauge", ...placeOf(finding), width_mm });
+    if (!width_mm) return;
+    addStep(store, `Gauge reading on ${finding.number}`, { action: "gauge", ...placeOf(finding), width_mm });
   });
   onSubmit(note, keepNote);
   note.text.onchange = keepNote;
 
-  // What is being typed stays while the same finding is measured anew.
-  const resetFields = onChange((_, isShown, finding = shown.finding) => {
-    if (!isShown) return;
-    note.text.value = shown.note = finding.note ?? "";
-    gauge.reading.value = "";
-    gauge.reading.setCustomValidity("");
-  });
   const show = onChange((finding, picked) => {
-    if (picked !== shown.picked || !finding) keepNote();
-    const alike =
-      (finding && store.view.findings.filter((each) => each !== finding && each.defect === finding.defect)) ?? [];
-    const neighbours = alike.sort((a, b) => gapBetween(a, finding) - gapBetween(b, finding)).slice(0, JOIN_CHOICES);
-    shown = { ...shown, photo: store.photo?.id, finding, picked, neighbours };
-    resetFields(picked, Boolean(finding));
+    const isAnother = picked !== shown.picked;
+    if (isAnother || !finding) keepNote();
+    shown = { ...shown, photo: store.photo?.id, finding, picked };
+    if (isAnother) gauge.reset();
     if (!finding) return;
+    // What is being typed stays while the same finding is measured anew.
+    if (isAnother || note.text.value.trim() === shown.note) note.text.value = shown.note = finding.note ?? "";
+    const alike = store.view.findings.filter((each) => each !== finding && each.defect === finding.defect);
+    shown.neighbours = alike.sort((a, b) => gapBetween(a, finding) - gapBetween(b, finding)).slice(0, JOIN_CHOICES);
     const others = Object.keys(defects).filter((defect) => defect !== finding.defect);
     relabel.to.replaceChildren(...others.map((value) => element("option", { value }, `To ${value}`)));
-    join.other.replaceChildren(...neighbours.map(({ number }) => element("option", {}, number)));
-    join.hidden = !neighbours.length;
+    join.other.replaceChildren(...shown.neighbours.map(({ number }) => element("option", {}, number)));
+    join.hidden = !alike.length;
     gauge.hidden = !defects[finding.defect].line;
   });
   return () => show(pickedFinding(store), store.screen.picked);

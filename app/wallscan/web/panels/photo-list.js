@@ -1,51 +1,66 @@
-// The list of photos, worst first, with each one's progress.
+// The list of photos, worst first, with each one's progress. Only the rows near the view exist.
 import { element, find, onChange, say, showBlob } from "../dom.js";
 import { progressOf } from "../state/progress.js";
 import { reviewOf } from "../state/review.js";
 
+const SPARE_ROWS = 40; // on either side of those in view
+
 export function photoList({ store, queue }) {
   const list = find("#photos");
   const rows = new Map(); // by id. They are kept and moved, so that focus and a press in progress survive an update.
-  const inView = new Set();
-  const watcher = new IntersectionObserver((entries) => {
-    for (const { target, isIntersecting } of entries) inView[isIntersecting ? "add" : "delete"](target.dataset.id);
-    store.show({ inView: [...inView] });
-  });
+  let view = [0, 0]; // where it starts and ends, in rows
 
-  const rowOf = ({ id, name }) => {
-    if (!rows.has(id)) {
-      rows.set(
-        id,
-        makeRow(id, name, () => store.choose({ id })),
-      );
-      watcher.observe(rows.get(id).item);
-    }
-    return rows.get(id);
+  /** The list runs down a desk's screen, and across a phone's. */
+  const measure = () => {
+    const style = getComputedStyle(list);
+    const [axis, room] = style.display === "flex" ? ["scrollLeft", list.clientWidth] : ["scrollTop", list.clientHeight];
+    const rowPx = parseFloat(style.getPropertyValue("--row"));
+    view = [list[axis] / rowPx, (list[axis] + room) / rowPx];
+    return { axis, rowPx };
   };
+  list.onscroll = () => {
+    measure();
+    store.show({});
+  };
+  new ResizeObserver(list.onscroll).observe(list);
 
-  const arrange = onChange((photos) => {
+  const arrange = (photos, first) => {
     const focused = document.activeElement;
-    const items = new Set(photos.map((photo) => rowOf(photo).item));
-    for (const item of [...list.children]) if (!items.has(item)) item.remove();
-    let next = list.firstElementChild;
-    for (const item of items) {
-      // A row that has sunk is taken out, or every row below it would have to be moved above it.
-      if (next && next !== item && next.nextElementSibling === item) next = detach(next);
-      if (item === next) next = next.nextElementSibling;
-      else list.insertBefore(item, next);
+    const ids = new Set(photos.map(({ id }) => id));
+    for (const [id, row] of rows) if (!ids.has(id) && rows.delete(id)) row.remove();
+    for (const [at, { id, name }] of photos.entries()) {
+      if (!rows.has(id))
+        rows.set(
+          id,
+          makeRow(name, () => store.choose({ id })),
+        );
+      const { item } = rows.get(id);
+      if (list.children[at] !== item) list.insertBefore(item, list.children[at]);
+      Object.assign(item, { ariaPosInSet: first + at + 1, ariaSetSize: store.photos.length });
     }
+    list.style.setProperty("--before", first);
+    list.style.setProperty("--after", store.photos.length - first - photos.length);
     if (list.contains(focused)) focused.focus({ preventScroll: true });
+  };
+  const draw = onChange((photos, start, end) => {
+    const first = Math.max(Math.min(start, photos.length) - SPARE_ROWS, 0);
+    arrange(photos.slice(first, end + SPARE_ROWS), first);
+    const inView = photos.slice(start, end).map(({ id }) => id);
+    if (inView.join() !== store.screen.inView.join()) store.show({ inView });
     const checked = photos.filter((photo) => reviewOf(photo).checked).length;
     say(find("#tally"), `${checked.toLocaleString("en")} of ${photos.length.toLocaleString("en")} checked`);
   });
+  const drawView = () => draw(store.photos, Math.floor(view[0]), Math.ceil(view[1]));
 
-  const reveal = onChange((id) => {
+  /** Not scrollIntoView, which moves the page too. */
+  const reveal = onChange((id, at) => {
     if (id === undefined) return;
-    const { item } = rows.get(id);
-    const [row, room] = [item.getBoundingClientRect(), list.getBoundingClientRect()];
-    const beyond = (start, end) => Math.min(row[start] - room[start], 0) + Math.max(row[end] - room[end], 0);
-    list.scrollBy(beyond("left", "right"), beyond("top", "bottom")); // not scrollIntoView, which moves the page too
-    if (list.contains(document.activeElement)) item.firstChild.focus({ preventScroll: true });
+    const { axis, rowPx } = measure();
+    list[axis] += rowPx * (Math.min(at - view[0], 0) + Math.max(at + 1 - view[1], 0));
+    measure();
+    const focused = list.contains(document.activeElement);
+    drawView();
+    if (focused) rows.get(id)?.item.firstChild.focus({ preventScroll: true });
   });
 
   list.onkeydown = (event) => {
@@ -58,23 +73,18 @@ export function photoList({ store, queue }) {
   };
 
   return () => {
-    const { photos, photo: current } = store;
-    arrange(photos);
-    for (const photo of photos) {
-      const { working, error } = progressOf(queue, photo);
-      rows.get(photo.id).update(photo, photo === current, working, error);
+    const current = store.photo;
+    drawView();
+    reveal(current?.id, store.photos.indexOf(current));
+    for (const [id, row] of rows) {
+      const { working, error } = progressOf(queue, store.get(id));
+      row.update(store.get(id), id === current?.id, working, error);
     }
-    reveal(current?.id, photos.indexOf(current));
+    list.ariaBusy = queue.busy ? "true" : null;
   };
 }
 
-function detach(item) {
-  const next = item.nextElementSibling;
-  item.remove();
-  return next;
-}
-
-function makeRow(id, name, onclick) {
+function makeRow(name, onclick) {
   const [image, words] = [element("img", { alt: "" }), element("span")];
   const button = element(
     "button",
@@ -84,7 +94,6 @@ function makeRow(id, name, onclick) {
     words,
   );
   const item = element("li", {}, button);
-  item.dataset.id = id;
   const showThumbnail = onChange((blob) => showBlob(image, blob));
   const update = onChange((photo, isCurrent, working, error) => {
     const { summary, troubled } = photo.view ?? photo.brief ?? {};
@@ -100,5 +109,9 @@ function makeRow(id, name, onclick) {
     });
     showThumbnail(photo.thumbnail?.blob);
   });
-  return { item, update };
+  const remove = () => {
+    showThumbnail(undefined);
+    item.remove();
+  };
+  return { item, update, remove };
 }

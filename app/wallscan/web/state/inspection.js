@@ -1,15 +1,14 @@
 // The source for photos that are added on the page. They stay in this browser, and the service keeps nothing.
-import { defaultOptions, version } from "../served.js";
+import { defaultOptions } from "../served.js";
 import { form, parse } from "./api.js";
 import { reportOn } from "./report.js";
 import { reviewOf } from "./review.js";
 import { fromBase64, readFile } from "./saved-file.js";
 import { Storage } from "./storage.js";
-import { SERVICE, SETTINGS, TITLE_PAGE, titlePageOf } from "./store.js";
+import { SETTINGS, THIS_TAB, TITLE_PAGE, titlePageOf } from "./store.js";
 
 const THUMBNAIL_PX = 104;
 const NEED_NO_PIXELS = ["reject", "gauge", "note"];
-const OPENED = Date.now();
 
 export class Inspection {
   holdsPhotos = true;
@@ -64,21 +63,14 @@ export class Inspection {
     const run = (request) => this.#view(photo, { steps, checked }, request);
     return [
       inspection,
-      { id, field: "view", key: JSON.stringify([version, judged.key, steps, checked]), run },
+      { id, field: "view", key: JSON.stringify([judged.key, steps, checked]), run },
       this.#pictureJob(photo),
     ];
   }
 
-  jobsOnScreen() {
-    return [
-      {
-        id: SERVICE,
-        field: "catalogue",
-        key: OPENED,
-        onlyToShow: true,
-        run: (request) => this.api.json("v1/models", request),
-      },
-    ];
+  urgentJobs() {
+    const run = (request) => this.api.json("v1/models", request);
+    return [{ id: THIS_TAB, field: "catalogue", key: 1, onlyToShow: true, run }];
   }
 
   jobsInList(photo) {
@@ -159,18 +151,8 @@ function judgedOf(answer, { severity, cards }, options, areas) {
 function recordOf({ file, element, note, options = {}, training_areas, answer, review, page, content }) {
   const { scale, scaleDraft, paint, areas, sketch } = page ?? {};
   const judged = answer && judgedOf(new Blob([JSON.stringify(answer)]), answer, options, training_areas);
-  const entered = {
-    element,
-    note,
-    scale,
-    scaleDraft,
-    paint,
-    areas,
-    sketch,
-    steps: review?.steps,
-    checked: review?.checked,
-  };
-  return { name: String(file), file: content, judged, ...entered };
+  const marks = { scale, scaleDraft, paint, areas, sketch, steps: review?.steps, checked: review?.checked };
+  return { name: String(file), file: content, element, note, judged, ...marks };
 }
 
 function needsModel(judged, options, areas) {
@@ -190,17 +172,8 @@ async function thumbnailOf(picture) {
   const side = Math.min(bitmap.width, bitmap.height);
   const context = new OffscreenCanvas(THUMBNAIL_PX, THUMBNAIL_PX).getContext("2d");
   context.imageSmoothingQuality = "high";
-  context.drawImage(
-    bitmap,
-    (bitmap.width - side) / 2,
-    (bitmap.height - side) / 2,
-    side,
-    side,
-    0,
-    0,
-    THUMBNAIL_PX,
-    THUMBNAIL_PX,
-  );
+  const corner = [(bitmap.width - side) / 2, (bitmap.height - side) / 2];
+  context.drawImage(bitmap, ...corner, side, side, 0, 0, THUMBNAIL_PX, THUMBNAIL_PX);
   bitmap.close();
   return { blob: await context.canvas.convertToBlob({ type: "image/jpeg" }) };
 }

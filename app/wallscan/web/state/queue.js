@@ -4,7 +4,7 @@
 // goes with that key into the record's field. A job is due while the field holds another key. So the last entry
 // wins, a request that is no longer wanted is cancelled, and a failure leaves the earlier result where it is.
 // A job that `saves` is never cancelled, so that two saves cannot overtake each other.
-// One that is `onlyToShow` holds up no download.
+// One that is `onlyToShow` holds up no download. One with no inputs has the key 1.
 import { SETTINGS } from "./store.js";
 
 // How many requests may be under way for one of these to start. Hung ones never block the photo on show.
@@ -22,7 +22,7 @@ export class Queue {
   #settings = null;
   #waiting = [];
 
-  /** `source` lists the jobs: `jobsOf(photo)`, `jobsOnScreen()`, and `jobsInList(photo)` for the photos in view. */
+  /** `source` lists the jobs: `jobsOf(photo)`, `urgentJobs()`, and `jobsInList(photo)` for the photos in view. */
   constructor(store, source, jobsOnShow) {
     Object.assign(this, { store, source, jobsOnShow });
     store.subscribe(() => this.#update());
@@ -80,8 +80,8 @@ export class Queue {
   #listDue() {
     const { store, source } = this;
     const isDue = ({ id, field, key }) => store.get(id)[field]?.key !== key;
-    if (this.#settings !== store.get(SETTINGS))
-      [this.#settings, this.#dueByPhoto] = [store.get(SETTINGS), new WeakMap()];
+    if (this.#settings !== store.get(SETTINGS)) this.#dueByPhoto = new WeakMap();
+    this.#settings = store.get(SETTINGS);
     const dueOf = (photo) => {
       if (!this.#dueByPhoto.has(photo)) this.#dueByPhoto.set(photo, source.jobsOf(photo).filter(isDue));
       return this.#dueByPhoto.get(photo);
@@ -91,7 +91,7 @@ export class Queue {
     const due = new Map();
     for (const [room, jobs] of [
       [ROOM.onShow, this.jobsOnShow().filter(isDue)],
-      [ROOM.current, [...(store.photo ? dueOf(store.photo) : []), ...source.jobsOnScreen().filter(isDue)]],
+      [ROOM.current, [...(store.photo ? dueOf(store.photo) : []), ...source.urgentJobs().filter(isDue)]],
       [ROOM.inList, inView.flatMap((photo) => source.jobsInList(photo)).filter(isDue)],
       [ROOM.other, others.filter(({ field }) => field === "view")], // an answer is not shown until it has its view
       [ROOM.other, others.filter(({ onlyToShow }) => !onlyToShow)],
@@ -115,6 +115,8 @@ export class Queue {
       if (!signal.aborted) this.store.change({ [id]: { [field]: { ...result, key } } });
     } catch (error) {
       if (!signal.aborted) this.#failed.set(slot, { id, field, key, saves, error });
+      // A save may have arrived although its reply did not, so nothing counts as saved now.
+      if (saves) this.store.change({ [id]: { [field]: { ...this.store.get(id)[field], key: null } } });
     }
     if (!signal.aborted) this.#running.delete(slot);
     this.store.show({});

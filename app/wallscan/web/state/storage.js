@@ -2,7 +2,7 @@
 //
 // Each field is an entry of its own, so that a small edit does not write the photo again, and two tabs that change
 // different things do not undo each other.
-import { ON_SHOW } from "./store.js";
+import { THIS_TAB } from "./store.js";
 
 const TABLE = "fields";
 
@@ -52,7 +52,7 @@ export class Storage {
     this.#write([...this.#unwritten.values()]);
   }
 
-  #keep({ [ON_SHOW]: _, ...patch }) {
+  #keep({ [THIS_TAB]: _, ...patch }) {
     const entries = [];
     for (const id of Object.keys(patch)) {
       // A photo that is brought back is written whole, as another tab may have deleted it meanwhile.

@@ -6,8 +6,7 @@ const UNDO_STEPS = 1000;
 
 export const SETTINGS = "settings";
 export const TITLE_PAGE = "title-page";
-export const SERVICE = "service"; // its list of models
-export const ON_SHOW = "on-show"; // results that only the photo on show needs
+export const THIS_TAB = "this-tab"; // results that are not kept, such as those that only the photo on show needs
 
 export const titlePageOf = ({ title = "", client = "", site = "", inspector = "", conclusion = "" }) => ({
   title,
@@ -49,7 +48,7 @@ export class Store {
 
   /** The findings of the photo on show, as the service laid them out, once they are read. */
   get view() {
-    const { view } = this.get(ON_SHOW);
+    const { view } = this.get(THIS_TAB);
     return view && view.photo === this.photo?.id ? view.content : undefined;
   }
 
@@ -80,7 +79,7 @@ export class Store {
   /** Take in what is kept already: at the start, or from another tab. */
   load(patch) {
     for (const [id, fields] of Object.entries(patch)) this.#records.set(id, { ...this.get(id), ...fields });
-    this.#photos = null;
+    if (Object.keys(patch).some((id) => id !== THIS_TAB)) this.#photos = null;
     this.#announce();
   }
 

@@ -1,7 +1,7 @@
 // The source for a survey on disk, as `wallscan review` serves it. Each edit is saved into the survey's folder.
 import { parse } from "./api.js";
 import { reviewOf } from "./review.js";
-import { ON_SHOW, SERVICE, TITLE_PAGE, titlePageOf } from "./store.js";
+import { THIS_TAB, TITLE_PAGE, titlePageOf } from "./store.js";
 
 const PICTURES_KEPT = 4;
 const REPORT_SILENCE_MS = 1_800_000;
@@ -22,7 +22,7 @@ export class Survey {
     this.store.load({
       ...Object.fromEntries(photos.map((photo, id) => [id, { ...photo, added: id }])),
       [TITLE_PAGE]: entered,
-      [SERVICE]: { titlePage: { key: JSON.stringify(entered) } },
+      [THIS_TAB]: { titlePage: { key: JSON.stringify(entered) } },
     });
   }
 
@@ -34,7 +34,7 @@ export class Survey {
     const review = reviewOf(photo);
     const save = async ({ signal }) => {
       const { saved, stored } = this.store.get(photo.id);
-      const query = { revision: (saved ?? stored).revision };
+      const query = { revision: saved?.revision ?? stored.revision };
       const reply = await this.api.json(`survey/${photo.id}/review`, {
         method: "PUT",
         query,
@@ -51,13 +51,13 @@ export class Survey {
   }
 
   /** The photo on show, and the next one so that it is there at once. */
-  jobsOnScreen() {
+  urgentJobs() {
     const { photos, photo } = this.store;
     const at = photos.indexOf(photo);
     const titlePage = titlePageOf(this.store.get(TITLE_PAGE));
     const save = () => this.api.json("survey/title-page", { method: "PUT", body: json(titlePage) });
     return [
-      { id: SERVICE, field: "titlePage", key: JSON.stringify(titlePage), saves: true, run: save },
+      { id: THIS_TAB, field: "titlePage", key: JSON.stringify(titlePage), saves: true, run: save },
       ...photos
         .slice(at, at + 2)
         .filter(({ error }) => !error)
@@ -79,7 +79,7 @@ export class Survey {
 
   /** The pictures take turns in a few fields, so that memory does not grow with the photos seen. */
   pictureSlot({ id }) {
-    return { id: ON_SHOW, field: `picture${id % PICTURES_KEPT}`, key: id };
+    return { id: THIS_TAB, field: `picture${id % PICTURES_KEPT}`, key: id };
   }
 
   async report(format, queue) {

@@ -2,7 +2,7 @@
 import { fill, findAll, onChange, say } from "../dom.js";
 import { modelOptions } from "../panels/dialogs.js";
 import { form } from "../state/api.js";
-import { ON_SHOW, SERVICE } from "../state/store.js";
+import { THIS_TAB } from "../state/store.js";
 
 export function modelsTool(app) {
   const { store, api, source } = app;
@@ -10,7 +10,7 @@ export function modelsTool(app) {
     caption.querySelector("select"),
     caption.querySelector("span"),
   ]);
-  const catalogue = () => store.get(SERVICE).catalogue;
+  const catalogue = () => store.get(THIS_TAB).catalogue;
   const nameOf = ({ name, version }) => `${name}:${version}`;
 
   /** Until the inspector chooses: the model that judged the photo, and another that knows its worst defect. */
@@ -30,7 +30,7 @@ export function modelsTool(app) {
         return { view: await api.json("page/view", { query: { model }, body: form({ answer }), ...request }) };
       };
       return {
-        id: ON_SHOW,
+        id: THIS_TAB,
         field: `model${at}`,
         key: JSON.stringify([id, judged.options, model]),
         onlyToShow: true,

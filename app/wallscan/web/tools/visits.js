@@ -2,7 +2,7 @@
 import { element, fill, find, onChange, rebuild, save, say, showBlob } from "../dom.js";
 import { busy } from "../panels/notices.js";
 import { form as formOf } from "../state/api.js";
-import { ON_SHOW } from "../state/store.js";
+import { THIS_TAB } from "../state/store.js";
 
 export function visitsTool(app) {
   const { store, api, source } = app;
@@ -39,7 +39,7 @@ export function visitsTool(app) {
     if (!visit?.file) return [];
     const run = async (request) =>
       api.json("page/comparison", { body: formOf({ answer: await compare({}, request) }), ...request });
-    const shared = { id: ON_SHOW, onlyToShow: true };
+    const shared = { id: THIS_TAB, onlyToShow: true };
     return [
       { ...shared, field: "comparison", key: JSON.stringify([id, visit.chosen, visit.isLater, judged.options]), run },
       {

@@ -13,6 +13,7 @@ from wallscan.compare.readings import AVERAGED, WIDE_PX, read_cracks
 # Sizes are in pixels of the coarser photo. The limits were chosen with `python -m benchmarks.visits --split train`.
 # A line is missing from the other photo if it is this plain in its own, and so faint there.
 MIN_SIGNAL, MAX_ECHO = 4, 0.45
+COVER_STATIONS, COVER_SHARE = 20, 0.2
 SEEN_SHARE = 0.25  # of a crack, to call it unchanged
 MOST_SHARE = 0.5  # of a crack, to call it new or gone
 LEAST_LENGTH_PX, LENGTH_SHARE = 16, 0.04  # of new line, to call a crack longer
@@ -49,9 +50,12 @@ class _Cracks:
         self.read = read = read_cracks(pair, groups)
         self._least_px, runs = LEAST_LENGTH_PX * pair.pixel_px, read.runs
         plain, echoed = read.signal > MIN_SIGNAL, read.echo > MAX_ECHO
-        missing = runs.median(read.clear & plain & ~echoed, 2 * AVERAGED)
+        # At a cover's edge the wall beside a station looks alike, so the stations near a covered one go with it.
+        covered = read.shared & ~read.clear & plain & ~echoed
+        clear = read.clear & (covered[runs.neighbours(COVER_STATIONS)].mean(0) < COVER_SHARE)
+        missing = runs.median(clear & plain & ~echoed, 2 * AVERAGED)
         self._added, self._lost = missing & read.later, missing & ~read.later
-        self._judged = read.clear | (read.shared & plain & echoed)
+        self._judged = clear | (read.shared & plain & echoed)
         # A hairline that opened wide has no echo either, but it lies on an earlier finding.
         self._added &= ~(pair.at(groups.before.mask, read.points) & (read.width_px > FLOOR_PX * pair.pixel_px))
         # Beside new line, the averaged profiles hold some of it, which is no change of width.

@@ -24,6 +24,7 @@ from tests.servers import WALLSCAN, Server
 
 EVERYTHING = {"mask": "png", "overlay": True, "mm_per_px": 0.2}
 DECODES_AT_MOST = {"steerable": 8, "gabor": 40, "rgb": 4}
+NETWORK_DECODES = {"wallnet": 8, "wallnet-lite": 5}
 CORE, FURTHER = {}, {}
 
 
@@ -71,7 +72,10 @@ class Bench(Table):
 
 @case(CORE)
 def inspect(bench):
-    bench.request("12 MP: masks, overlay, measurements", bench.photos.jpeg(12), at_most=8, **EVERYTHING)
+    for model, decodes in NETWORK_DECODES.items():
+        bench.request(f"12 MP: {model}", bench.photos.jpeg(12), at_most=decodes, model=model)
+        name = "  with masks, overlay and scale"
+        bench.request(name, bench.photos.jpeg(12), at_most=decodes + 2.5, model=model, **EVERYTHING)
 
 
 @case(CORE)
@@ -91,14 +95,15 @@ def models(bench):
 
 @case(CORE)
 def small(bench):
-    for name, kind, call in (
-        ("the photo", "scene", {}),
-        ("a clean wall", "clean", {}),
-        ("steerable-lssvm", "scene", {"path": "/v1/classify/crack-spall", "model": "steerable-lssvm"}),
+    photo = bench.photos.jpeg(0.04)
+    for model, path, least in (
+        ("wallnet", "/v1/inspect", 25),
+        ("wallnet-lite", "/v1/inspect", 100),
+        ("steerable-lssvm", "/v1/classify/crack-spall", 100),
     ):
-        photo = bench.photos.jpeg(0.04, kind)
+        call = {"path": path, "model": model}
         rate = bench.per_second(photo, max(8, round(4 * bench.per_second(photo, 8, 4, **call))), 4, **call)
-        bench.row(f"200x200, 4 clients: {name}", f"{rate:.1f} requests/s", "100", rate >= 100)
+        bench.row(f"200x200, 4 clients: {model}", f"{rate:.1f} requests/s", str(least), rate >= least)
 
 
 @case(CORE)
@@ -167,11 +172,8 @@ def sizes(bench):
         jpeg = bench.photos.jpeg(size)
         bench.request(f"{size} MP: JPEG", jpeg, **EVERYTHING)
         bench.request(f"{size} MP: JPEG, clean wall", bench.photos.jpeg(size, "clean"), **EVERYTHING)
-        if heic := bench.photos.heic(size):
-            name = f"{size} MP: HEIC, in decodes of the JPEG"
-            bench.against_decode(name, jpeg, lambda heic=heic: bench.post(heic, **EVERYTHING))
-        else:
-            bench.row(f"{size} MP: HEIC", "not run: heif-enc is not installed")
+        name = f"{size} MP: HEIC, in decodes of the JPEG"
+        bench.against_decode(name, jpeg, partial(bench.post, bench.photos.heic(size), **EVERYTHING))
 
 
 @case(FURTHER)

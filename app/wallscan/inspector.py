@@ -110,7 +110,7 @@ def examine(
         evidence = [Evidence(dict.fromkeys(defects, DefectEvidence(0))) for defects in asked]
     elif cards:
         evidence = [blank_evidence(seen, outlines, width, height) for seen in evidence]
-    found = {defect: seen.defects[defect] for seen, defects in zip(evidence, asked, strict=True) for defect in defects}
+    found = {defect: seen for seen, defects in zip(evidence, asked, strict=True) for defect in defects}
     used = dict.fromkeys((model.manifest.name, model.manifest.version) for model in models)
     answer = Answer(
         photo=described,

@@ -48,6 +48,10 @@ class Condition(Term):
         return {Condition.PEELING: "peeling paint", Condition.GROWTH: "algae, moss or mould"}.get(self, self.value)
 
 
+Target = Defect | Condition  # what a photo can be labelled for, and a network marks
+TARGETS: tuple[Target, ...] = (*Defect, *Condition)
+
+
 class Label(Term):
     LONGITUDINAL_CRACK = "longitudinal_crack"  # runs up and down in the upright photo
     TRANSVERSE_CRACK = "transverse_crack"

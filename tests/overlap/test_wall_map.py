@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from wallscan.evidence import DefectEvidence
+from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.measure.findings import describe_defect
 from wallscan.measure.plane import project
 from wallscan.overlap.layout import Place
@@ -158,7 +158,11 @@ def test_specks_and_tangles_merge_into_a_valid_answer_with_no_more_than_their_su
         heat = 255 * np.uint8(noise > np.quantile(noise, rng.uniform(0.6, 0.995)))
         photo = Photo(np.ascontiguousarray(RGB[200:260, :80]), name)
         answer = VIEWS["left"][1].model_copy(update={"photo": PhotoInfo(width=80, height=60, sha256=name)})
-        answer.defects = {defect: describe_defect(photo, defect, DefectEvidence(0.9, heat), answer.scale, Options())}
+        answer.defects = {
+            defect: describe_defect(
+                photo, defect, Evidence({defect: DefectEvidence(0.9, heat)}), answer.scale, Options()
+            )
+        }
         views[name] = answer
     poses = {name: pose((80, 60), rng.uniform(20, 60, 2), rng.uniform(0.7, 1.4), 10) for name in views}
     wall = WallMap({name: Place(answer, np.linalg.inv(poses[name]), 1.5) for name, answer in views.items()})

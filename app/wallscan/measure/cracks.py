@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import cv2
 import numpy as np
 
-from wallscan.arrays import Array, RgbImage
+from wallscan.arrays import Array, ByteImage, RgbImage
 from wallscan.measure.centre_lines import CentreLines, trace_centre_lines
 from wallscan.measure.pieces import Piece
 from wallscan.measure.plane import WallPlane
@@ -24,10 +24,12 @@ TIP_SAMPLES = np.linspace(0, 1, 17)
 FILLED_SHARE = 0.6  # of the stations that show a line at all; a few dark ones do not give a filled crack's width
 
 
-def measure_cracks(rgb: RgbImage, pieces: Sequence[Piece], plane: WallPlane | None) -> CrackSizes:
+def measure_cracks(
+    rgb: RgbImage, pieces: Sequence[Piece], plane: WallPlane | None, voids: ByteImage | None
+) -> CrackSizes:
     """Sizes in pixels. The ``plane`` only decides where a crack in an oblique photo is widest."""
     lines = trace_centre_lines(pieces, MOST_STATIONS)
-    stations = read_stations(rgb, lines)
+    stations = read_stations(rgb, lines, voids)
     cracks = Runs(np.bincount(lines.owners, lines.runs.sizes).astype(int))
     polylines = _polylines(_extend(rgb, lines, stations), lines.runs)
     angles_deg = _angles_deg(stations.points, cracks)

@@ -6,8 +6,8 @@ from typing import Any
 
 import cv2
 
-from wallscan.arrays import Array
-from wallscan.evidence import DefectEvidence
+from wallscan.arrays import Array, ByteImage
+from wallscan.evidence import Evidence
 from wallscan.measure import masks
 from wallscan.measure.cracks import measure_cracks
 from wallscan.measure.millimetres import set_millimetres
@@ -24,21 +24,24 @@ OUTLINE_TOLERANCE_PX = 0.9  # a polygon stays within a pixel of its mask
 
 
 def describe_defect(
-    photo: Photo, defect: Defect, evidence: DefectEvidence, scale: Scale | None, options: Options
+    photo: Photo, defect: Defect, evidence: Evidence, scale: Scale | None, options: Options
 ) -> DefectAnswer:
     """The regions with their sizes and ratings, the totals, and the mask if it was asked for."""
     height, width = photo.rgb.shape[:2]
-    mask, regions = None, []
-    if evidence.heat is not None:
-        heat = masks.enlarge(evidence.heat, height, width)
+    seen, mask, regions = evidence.defects[defect], None, []
+    if seen.heat is not None:
+        heat = masks.enlarge(seen.heat, height, width)
         mask = masks.threshold(heat)
-        regions = measure_pieces(photo, defect, trace_pieces(mask, heat), WallPlane.of(scale) if scale else None)
-    found = add_up(defect, evidence.probability, regions, height * width, scale, options)
+        plane, voids = WallPlane.of(scale) if scale else None, evidence.defects.get(Defect.BUGHOLE)
+        regions = measure_pieces(photo, defect, trace_pieces(mask, heat), plane, voids.heat if voids else None)
+    found = add_up(defect, seen.probability, regions, height * width, scale, options)
     masks.attach(found, mask, height, width, options.mask)
     return found
 
 
-def measure_pieces(photo: Photo, defect: Defect, pieces: Sequence[Piece], plane: WallPlane | None) -> list[Region]:
+def measure_pieces(
+    photo: Photo, defect: Defect, pieces: Sequence[Piece], plane: WallPlane | None, voids: ByteImage | None = None
+) -> list[Region]:
     """A region for each piece, measured as the defect's geometry asks."""
     salt = photo.sha256.encode()
     regions = [
@@ -51,18 +54,18 @@ def measure_pieces(photo: Photo, defect: Defect, pieces: Sequence[Piece], plane:
             probability=round(piece.probability, 3),
             **sizes,
         )
-        for piece, sizes in zip(pieces, _sizes(photo, defect.traits.geometry, pieces, plane), strict=True)
+        for piece, sizes in zip(pieces, _sizes(photo, defect.traits.geometry, pieces, plane, voids), strict=True)
     ]
     set_millimetres(regions, defect.traits.geometry, plane)
     return regions
 
 
 def _sizes(
-    photo: Photo, geometry: Geometry, pieces: Sequence[Piece], plane: WallPlane | None
+    photo: Photo, geometry: Geometry, pieces: Sequence[Piece], plane: WallPlane | None, voids: ByteImage | None
 ) -> Iterable[dict[str, Any]]:
     match geometry:
         case Geometry.LINE:
-            return measure_cracks(photo.rgb, pieces, plane).rows()
+            return measure_cracks(photo.rgb, pieces, plane, voids).rows()
         case Geometry.AREA:
             return measure_patches(pieces).rows()
         case Geometry.VOID:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wallscan.arrays import Array, RgbImage
+from wallscan.arrays import Array, ByteImage, RgbImage
+from wallscan.evidence import HEAT_THRESHOLD
 from wallscan.measure.centre_lines import CentreLines
 from wallscan.measure.profiles import sample_profiles
 from wallscan.measure.runs import Runs
@@ -20,9 +21,9 @@ SALT_CONTRAST, SALT_OVER_SHADE = 0.06, 1.5
 # In a crack's mean, a station at a tip or a junction counts only if there is no other, and a blank one after that.
 END_WEIGHT, BLANK_WEIGHT = 1e-3, 1e-9
 
-# A pit or a junction is about as long as it is wide, so a width counts only if it holds over half of a stretch of
+# A pit or a junction is up to five times as long as it is wide, so a width counts only if it holds over half of a stretch of
 # several widths. The least stretch evens out rough edges. `python -m benchmarks.visits` checks that it repeats.
-STRETCH_WIDTHS, LEAST_STRETCH_PX = 8, 48
+STRETCH_WIDTHS, LEAST_STRETCH_PX = 12, 48
 STRETCH_SAMPLES = 10  # on each side of a station
 MEDIAN_RANKS = 4  # the median of 21 samples lies within this many ranks of the true one, 9 times in 10
 
@@ -53,7 +54,8 @@ class LastingWidths(NamedTuple):
     trust: Array  # under 1 on a line that is shorter than the stretch, such as a branch into a pit or a mark
 
 
-def read_stations(rgb: RgbImage, lines: CentreLines) -> Stations:
+def read_stations(rgb: RgbImage, lines: CentreLines, voids: ByteImage | None) -> Stations:
+    """``voids`` is a heat map. An oblong void on a crack's path passes for a wide stretch, so none is read."""
     runs = lines.runs
     points, span_px, salted = _snap(rgb, lines)
     tangents = runs.tangents(points, 2)
@@ -62,12 +64,19 @@ def read_stations(rgb: RgbImage, lines: CentreLines) -> Stations:
     profiles = profiles[runs.neighbours(2)].mean(0)
     dips = find_dips(profiles, reach_px, span_px / 2 + 1)
     spacing_px = (runs.lengths(points).clip(1) / (runs.sizes - 1).clip(1)).repeat(runs.sizes)
-    dark = dips.clear & ~salted
+    dark = dips.clear & ~salted & ~_marked(voids, points / rgb.shape[1::-1])
     weights = dark * np.where(runs.to_ends() * spacing_px > 2 * lines.radii_px, 1, END_WEIGHT) + BLANK_WEIGHT
     widths_px, doubts_px = true_widths(profiles, reach_px, dips)
     return Stations(
         runs, points, tangents, spacing_px, lines.radii_px, dips, widths_px, doubts_px, dark, salted, weights
     )
+
+
+def _marked(heat: ByteImage | None, shares_xy: Array) -> Array:
+    if heat is None:
+        return np.zeros(len(shares_xy), bool)
+    columns, rows = (shares_xy * heat.shape[::-1]).clip(0, np.subtract(heat.shape[::-1], 1)).astype(int).T
+    return np.asarray(heat[rows, columns] >= HEAT_THRESHOLD)
 
 
 def normals(tangents: Array) -> Array:

@@ -85,3 +85,10 @@ def test_the_manifest_sets_the_threshold_and_the_view():
     assert heat().shape == (240, 320)
     assert heat(parameters=manifest.parameters | {"views": smaller}).shape[1] == 240
     assert heat(thresholds=manifest.thresholds | {"crack": 1}) is None
+
+
+def test_a_wall_that_is_a_quarter_voids_is_not_intact(inspector):
+    wall = Wall(800, 600)
+    for place in np.ndindex(25, 19):
+        wall.bughole(32 * np.add(place, 0.5) + wall.rng.uniform(-6, 6, 2), wall.rng.uniform(14, 21))
+    assert inspector.inspect(photo_of(wall)).defects[Defect.BUGHOLE].count > 300

@@ -8,11 +8,11 @@ from wallscan.arrays import FloatImage, RgbImage
 from wallscan.detectors.network.findings import blended, heat_of
 from wallscan.detectors.network.format_1 import migrate
 from wallscan.detectors.network.networks import Networks, Scene, photo_scores
-from wallscan.detectors.network.parameters import NOT_A_WALL, Output, Parameters
+from wallscan.detectors.network.parameters import NOT_A_WALL, Parameters
 from wallscan.detectors.network.views import views_of
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.schema.manifest import Manifest
-from wallscan.vocabulary import Condition, Defect, Geometry
+from wallscan.vocabulary import Condition, Defect, Geometry, Target
 
 
 class NetworkDetector:
@@ -24,21 +24,20 @@ class NetworkDetector:
     def detect(self, rgb: RgbImage, defects: Collection[Defect]) -> Evidence:
         scene_view, detail_view = views_of(rgb, self.parameters.views)
         scene = self.networks.scene(scene_view)
-        traced = any(defect in self.parameters.detail_outputs for defect in defects)
-        return self.evidence(scene, self.networks.detail(detail_view, scene) if traced else {}, defects)
-
-    def scene(self, rgb: RgbImage) -> Scene:
-        return self.networks.scene(views_of(rgb, self.parameters.views)[0])
-
-    def evidence(self, scene: Scene, detail: Mapping[Output, FloatImage], defects: Collection[Defect]) -> Evidence:
+        # Measuring a crack needs the voids too, and the detail network traces both at once.
+        traced = self.parameters.detail_outputs * (not set(defects).isdisjoint(self.parameters.detail_outputs))
+        detail = self.networks.detail(detail_view, scene) if traced else {}
         conditions = [output for output in self.parameters.scene_outputs if isinstance(output, Condition)]
         return Evidence(
-            {defect: self._defect(defect, scene, detail.get(defect)) for defect in defects},
+            {defect: self._defect(defect, scene, detail.get(defect)) for defect in dict.fromkeys([*defects, *traced])},
             also_seen={condition: self._probability(condition, scene, None) for condition in conditions},
             shows_wall=scene.not_a_wall_logit is None or expit(scene.not_a_wall_logit) < self.thresholds[NOT_A_WALL],
         )
 
-    def _probability(self, output: Output, scene: Scene, detail: FloatImage | None) -> float:
+    def scene(self, rgb: RgbImage) -> Scene:
+        return self.networks.scene(views_of(rgb, self.parameters.views)[0])
+
+    def _probability(self, output: Target, scene: Scene, detail: FloatImage | None) -> float:
         rule = self.parameters.presence[output]
         return float(expit(photo_scores(scene.scores[output], detail, rule.detail_cells) @ rule.weights + rule.bias))
 

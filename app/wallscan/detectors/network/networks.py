@@ -8,7 +8,8 @@ import numpy as np
 
 from wallscan.arrays import Array, FloatImage, RgbImage
 from wallscan.detectors.network.graph import Graph
-from wallscan.detectors.network.parameters import NOT_A_WALL, Output, Parameters
+from wallscan.detectors.network.parameters import NOT_A_WALL, Parameters
+from wallscan.vocabulary import Target
 
 
 @dataclass(frozen=True)
@@ -17,8 +18,8 @@ class Scene:
 
     tokens: FloatImage
     context: FloatImage
-    logits: dict[Output, FloatImage]
-    scores: dict[Output, Array]  # several logits that the output is anywhere in the photo
+    logits: dict[Target, FloatImage]
+    scores: dict[Target, Array]  # several logits that the output is anywhere in the photo
     not_a_wall_logit: float | None  # from a model that was shown such photos
 
 
@@ -42,7 +43,7 @@ class Networks:
             decoded[NOT_A_WALL].item() if NOT_A_WALL in decoded else None,
         )
 
-    def detail(self, view: RgbImage, scene: Scene) -> dict[Output, FloatImage]:
+    def detail(self, view: RgbImage, scene: Scene) -> dict[Target, FloatImage]:
         size = [side // self._parameters.views.context_stride_px for side in view.shape[1::-1]]
         logits = self._detail(rgb=view, context=cv2.resize(scene.context, size))["logits"]
         return dict(zip(self._parameters.detail_outputs, cv2.split(logits), strict=True))

@@ -2,9 +2,8 @@
 
 from pydantic import BaseModel, Field
 
-from wallscan.vocabulary import Condition, Defect
+from wallscan.vocabulary import Defect, Target
 
-Output = Defect | Condition
 NOT_A_WALL = "not_a_wall"  # the decoder's output, if it has one, and its key among the manifest's thresholds
 
 
@@ -52,7 +51,7 @@ class Parameters(BaseModel, frozen=True, extra="forbid"):
     encoder: str = Field(description="The published network that the encoder began as.")
     graphs: Graphs = Graphs()
     views: Views
-    scene_outputs: list[Output]
+    scene_outputs: list[Target]
     detail_outputs: list[Defect]
-    presence: dict[Output, Presence]
+    presence: dict[Target, Presence]
     outlining: dict[Defect, Outlining]

@@ -11,10 +11,7 @@ from wallscan.arrays import Mask, RgbImage
 from wallscan.photo import decode_photo
 from wallscan.schema.manifest import DataSource
 from wallscan.training.datasets.photo_files import photo_bytes
-from wallscan.vocabulary import Condition, Defect, Label
-
-Target = Defect | Condition
-TARGETS: tuple[Target, ...] = (*Defect, *Condition)
+from wallscan.vocabulary import Defect, Label, Target
 
 
 @dataclass(frozen=True)

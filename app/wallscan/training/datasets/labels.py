@@ -5,8 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from wallscan.errors import BadOptionError
-from wallscan.training.datasets.dataset import TARGETS, Target
-from wallscan.vocabulary import Condition, Defect, Label
+from wallscan.vocabulary import TARGETS, Condition, Defect, Label, Target
 
 IGNORE = "ignore"  # as if it had not been labelled
 UNSURE = "unsure"  # nothing is known of these pixels

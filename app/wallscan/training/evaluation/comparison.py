@@ -11,11 +11,11 @@ from sklearn.metrics import average_precision_score, precision_recall_curve, roc
 
 from wallscan.errors import BadDatasetError
 from wallscan.registry import Model
-from wallscan.training.datasets.dataset import TARGETS, Dataset, Sample, Target
+from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.evaluation.scorecard import MEANINGS, Outcome, Scorecard, calibration_error, reliability
 from wallscan.training.evaluation.scoring import score
 from wallscan.training.evaluation.worst import FOUND_RGB, TRUE_RGB, worst_photos
-from wallscan.vocabulary import Label, Task
+from wallscan.vocabulary import TARGETS, Label, Target, Task
 
 # Okabe and Ito's colours, which stay apart for colour-blind readers.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")

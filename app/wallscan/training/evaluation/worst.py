@@ -9,9 +9,9 @@ import numpy as np
 from wallscan.arrays import Mask, RgbImage
 from wallscan.registry import Model
 from wallscan.report.overlay import encode_jpeg
-from wallscan.training.datasets.dataset import Sample, Target
+from wallscan.training.datasets.dataset import Sample
 from wallscan.training.evaluation.scorecard import Outcome, Scorecard, found_mask, mask_figures
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import Defect, Target
 
 SHOWN_PER_DEFECT = 6
 POOR_MASK = 0.5

@@ -98,14 +98,14 @@ def test_a_teacher_and_a_student_train_from_scratch(dataset, tmp_path, monkeypat
     assert detector.scene(stripes).not_a_wall_logit > 0 > detector.scene(dataset.val[0].rgb()).not_a_wall_logit
 
 
-def test_calibration_moves_the_threshold_between_the_classes(tmp_path):
+def test_calibration_moves_the_threshold_between_the_classes():
     from wallscan.detectors.network.parameters import Presence
-    from wallscan.training.fitting.network.calibration import fit_presence
+    from wallscan.training.fitting.network.calibration import Scored, fit_presence
 
     present = np.arange(400) % 2 == 0
     rows = np.random.default_rng(0).normal(5 + 3 * present[:, None], 1, (400, 3))
-    scores = {Sample(tmp_path, "own", "", {Defect.CRACK: has}): row for has, row in zip(present, rows, strict=True)}
+    scores = [Scored(row, has, "own") for row, has in zip(rows, present, strict=True)]
     start = Presence(weights=(0.4, 0.4, 0.4), bias=0)
     fitted = fit_presence(start, Defect.CRACK, scores)
     assert np.mean((rows @ fitted.weights + fitted.bias > 0) == present) > 0.95
-    assert fit_presence(start, Defect.CRACK, dict([*scores.items()][::2])) == start
+    assert fit_presence(start, Defect.CRACK, scores[::2]) == start

@@ -4,8 +4,8 @@ import pytest
 from wallscan.training.datasets.dataset import Sample, Truth
 from wallscan.training.fitting.network import views
 from wallscan.training.fitting.network.examples import example_of
-from wallscan.training.fitting.network.states import OUTPUTS, State
-from wallscan.vocabulary import Defect
+from wallscan.training.fitting.network.states import State
+from wallscan.vocabulary import TARGETS, Defect
 
 from tests.walls import damaged_wall, encode
 
@@ -36,12 +36,12 @@ def test_a_crop_lies_where_its_place_says_and_its_labels_on_the_crack(example):
 
 def test_a_label_with_no_outline_holds_only_for_a_view_of_the_whole_photo(example):
     def states(aim):
-        return {int(view.scene_states[50, 50, OUTPUTS.index(Defect.EFFLORESCENCE)]) for view in drawn(example, aim)}
+        return {int(view.scene_states[50, 50, TARGETS.index(Defect.EFFLORESCENCE)]) for view in drawn(example, aim)}
 
     assert states(Defect.EFFLORESCENCE) == {State.SOMEWHERE}
     assert states(Defect.SPALL) == {State.SOMEWHERE, State.UNKNOWN}
 
 
 def test_a_damaged_photo_also_gives_views_that_are_free_of_its_spall(example):
-    spalls = [view.scene_states[..., OUTPUTS.index(Defect.SPALL)] for view in drawn(example, None)]
+    spalls = [view.scene_states[..., TARGETS.index(Defect.SPALL)] for view in drawn(example, None)]
     assert 4 <= sum((spall == State.SOUND).all() for spall in spalls) < 12

@@ -14,9 +14,9 @@ from pydantic import BaseModel, BeforeValidator, field_validator, model_validato
 from wallscan.arrays import ByteImage
 from wallscan.errors import BadDatasetError
 from wallscan.schema.csv_rows import read_rows
-from wallscan.training.datasets.dataset import TARGETS, Dataset, Sample, Target, Truth
+from wallscan.training.datasets.dataset import Dataset, Sample, Truth
 from wallscan.training.datasets.readers.folder import read_text
-from wallscan.vocabulary import Defect, Label
+from wallscan.vocabulary import TARGETS, Defect, Label, Target
 
 INDEX_FILE = "index.csv"
 # A mask marks each of these defects with its bit, and "unknown here" with that bit times 16.

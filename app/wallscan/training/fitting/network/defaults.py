@@ -1,17 +1,17 @@
 """The parameters that a new network starts with, by each defect's geometry. Fine-tuning keeps its base's."""
 
-from wallscan.detectors.network.parameters import Outlining, Output, Parameters, Presence
+from wallscan.detectors.network.parameters import Outlining, Parameters, Presence
 from wallscan.training.fitting.network.architectures import Student
 from wallscan.training.fitting.network.export import SCENE_SCORES
-from wallscan.training.fitting.network.states import OUTPUTS, TRACED
-from wallscan.vocabulary import Defect, Geometry
+from wallscan.training.fitting.network.states import TRACED
+from wallscan.vocabulary import TARGETS, Defect, Geometry, Target
 
 DETAIL_CELLS = {Geometry.LINE: (150,), Geometry.VOID: (12,)}  # about one small defect
 # Chosen on the corpus's validation masks, by the figures of `wallscan evaluate`.
 OUTLININGS = {
-    Geometry.LINE: Outlining(detail_share=1, gap=0.02, crumb_cells=24, crumb_extent=0.04),
-    Geometry.VOID: Outlining(detail_share=1, crumb_cells=6),
-    Geometry.AREA: Outlining(gap=0.02, hole_share=0.1, crumb_extent=0.02, crumb_share=0.05),
+    Geometry.LINE: Outlining(detail_share=1, gap=0.02, crumb_cells=24, crumb_extent=0.03, crumb_peak=0.7),
+    Geometry.VOID: Outlining(detail_share=1, bias=0.8, crumb_cells=6),
+    Geometry.AREA: Outlining(bias=0.6, gap=0.02, hole_share=0.1, crumb_extent=0.02, crumb_share=0.02, crumb_peak=1),
     Geometry.PLACE: Outlining(gap=0.04, hole_share=1, crumb_extent=0.02, crumb_share=0.1),
 }
 
@@ -20,13 +20,13 @@ def first_parameters(student: Student) -> Parameters:
     return Parameters(
         encoder=student.published,
         views=student.views,
-        scene_outputs=list(OUTPUTS),
+        scene_outputs=list(TARGETS),
         detail_outputs=list(TRACED),
-        presence={output: _first_presence(output) for output in OUTPUTS},
+        presence={output: _first_presence(output) for output in TARGETS},
         outlining={defect: OUTLININGS[defect.traits.geometry] for defect in Defect},
     )
 
 
-def _first_presence(output: Output) -> Presence:
+def _first_presence(output: Target) -> Presence:
     cells = DETAIL_CELLS.get(output.traits.geometry, ()) if isinstance(output, Defect) else ()
-    return Presence(weights=(0.5, *[0.2] * (SCENE_SCORES - 1), *[0.3] * len(cells)), bias=0, detail_cells=cells)
+    return Presence(weights=(0.25,) * (SCENE_SCORES + len(cells)), bias=0, detail_cells=cells)

@@ -7,11 +7,10 @@ import numpy as np
 from skimage.morphology import skeletonize
 
 from wallscan.arrays import Array, ByteImage, FloatImage, Mask, RgbImage
-from wallscan.detectors.network.parameters import Output
 from wallscan.detectors.network.views import resized, side_px
 from wallscan.training.datasets.dataset import Sample, Truth
-from wallscan.training.fitting.network.states import OUTPUTS, State, grown
-from wallscan.vocabulary import Condition, Defect
+from wallscan.training.fitting.network.states import State, grown
+from wallscan.vocabulary import TARGETS, Condition, Defect, Target
 
 LARGEST_SIDE_PX = 2048  # a little over the detail view, beyond which the networks never see a photo
 OPEN_CRACK_LEVEL = 0.6  # of the grey of the wall around it
@@ -23,17 +22,17 @@ class Example:
     rgb: RgbImage
     states: Array
     to_centre_line_px: FloatImage | None  # the distance to the nearest crack's, so that any view can redraw it
-    unplaced: frozenset[Output]  # present but not outlined: only a view of the whole photo is sure to show them
+    unplaced: frozenset[Target]  # present but not outlined: only a view of the whole photo is sure to show them
 
 
 def example_of(sample: Sample) -> Example:
     rgb = sample.rgb()
     rgb = resized(rgb, min(1, LARGEST_SIDE_PX / side_px(rgb)))
-    outlined: dict[Output, ByteImage] = {defect: _outlined(truth, rgb) for defect, truth in sample.truths().items()}
+    outlined: dict[Target, ByteImage] = {defect: _outlined(truth, rgb) for defect, truth in sample.truths().items()}
     stated = {False: State.SOUND, True: State.SOMEWHERE, None: State.UNLABELLED}
-    planes = {output: np.full(rgb.shape[:2], stated[sample.present.get(output)], np.uint8) for output in OUTPUTS}
+    planes = {output: np.full(rgb.shape[:2], stated[sample.present.get(output)], np.uint8) for output in TARGETS}
     planes |= outlined
-    unplaced = frozenset(output for output in OUTPUTS if sample.present.get(output) and output not in outlined)
+    unplaced = frozenset(output for output in TARGETS if sample.present.get(output) and output not in outlined)
     _infer(planes, unplaced)
     _forget_void_fields(planes[Defect.BUGHOLE])
     to_centre_line_px = _thin_cracks(planes[Defect.CRACK], rgb)
@@ -50,10 +49,10 @@ def _outlined(truth: Truth, rgb: RgbImage) -> ByteImage:
     return np.select([mask, boxed, unknown], [State.DEFECT, State.SOMEWHERE, State.UNKNOWN], rest).astype(np.uint8)
 
 
-def _infer(planes: dict[Output, ByteImage], unplaced: frozenset[Output]) -> None:
+def _infer(planes: dict[Target, ByteImage], unplaced: frozenset[Target]) -> None:
     """What one label says of the outputs that nobody looked for."""
 
-    def presume(output: Output, where: Mask | bool, state: State) -> None:
+    def presume(output: Target, where: Mask | bool, state: State) -> None:
         planes[output][where & (planes[output] == State.UNLABELLED)] = state
 
     spall, rebar = planes[Defect.SPALL], planes[Defect.REBAR]

@@ -14,10 +14,11 @@ from wallscan.detectors.network.parameters import NOT_A_WALL
 from wallscan.training.fitting.network.architectures import Encoder
 from wallscan.training.fitting.network.layers.decoder import CONTEXT_CHANNELS
 from wallscan.training.fitting.network.layers.detail import CONTEXT_STRIDE_PX
+from wallscan.training.fitting.network.layers.head import CHANNEL_SHARES
 from wallscan.training.fitting.network.model import Tunable, normalised
 
 POOLED_CELLS = (12, 300)  # a small defect and a broad one; the mean of each is a score for the photo
-SCENE_SCORES = 1 + len(POOLED_CELLS)  # the head's comes first
+SCENE_SCORES = len(CHANNEL_SHARES) + len(POOLED_CELLS)  # the head's come first
 EXAMPLE_RGB = torch.zeros(1, 224, 336, 3, dtype=torch.uint8)
 
 
@@ -43,7 +44,7 @@ def decoder_graph(model: Tunable) -> bytes:
     def decode(tokens: Tensor, rgb: Tensor) -> tuple[Tensor, ...]:
         masks, context = model.decoder(tokens, normalised(rgb))
         strongest = masks.flatten(2).topk(max(POOLED_CELLS)).values
-        photo = torch.stack([model.head(tokens)[0], *(strongest[..., :count].mean(2) for count in POOLED_CELLS)], 1)
+        photo = torch.stack([*model.head(tokens)[0], *(strongest[..., :count].mean(2) for count in POOLED_CELLS)], 1)
         return masks, photo, context, *[model.not_a_wall(tokens.mean((2, 3)))] * knows_walls
 
     inputs = {"tokens": torch.zeros(1, 16, 24, model.not_a_wall.in_features), "rgb": EXAMPLE_RGB}

@@ -28,7 +28,7 @@ from wallscan.vocabulary import Defect, Label, Task
 # Views and steps are for so many photos, and grow with the root of their number.
 USUAL_PHOTOS, USUAL_VIEWS = 50, 300
 MAP_TUNING, HEAD_TUNING = Schedule(100, 8, 2e-4, weight_decay=0), Schedule(100, 16, 2e-4, weight_decay=0)
-NEW_HEAD_VIEWS, NEW_HEAD = 630, Schedule(200, 16, 2e-3, weight_decay=0.3)
+NEW_HEAD_VIEWS, NEW_HEAD = 630, Schedule(60, 16, 1.5e-3, weight_decay=0.3)  # a longer one learns the photos by heart
 VIEWS_PER_OTHER_PHOTO = 10
 ORIGINS = {
     False: "These weights were fine-tuned from {base}, with its encoder frozen.",

@@ -4,23 +4,22 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from wallscan.detectors.network.parameters import Output
 from wallscan.training.fitting.network.batches import Batch
 from wallscan.training.fitting.network.model import Logits
-from wallscan.training.fitting.network.states import OUTPUTS, TRACED_CHANNELS, State
-from wallscan.vocabulary import Defect
+from wallscan.training.fitting.network.states import TRACED, TRACED_CHANNELS, State
+from wallscan.vocabulary import TARGETS, Defect, Target
 
 # Without a teacher, how far an output counts as absent where nobody looked. Cracks and voids often go unlabelled.
-UNLABELLED_WEIGHTS: dict[Output, float] = {Defect.EFFLORESCENCE: 0.15, Defect.RUST: 0.15, Defect.REBAR: 0.3}
+UNLABELLED_WEIGHTS: dict[Target, float] = {Defect.EFFLORESCENCE: 0.15, Defect.RUST: 0.15, Defect.REBAR: 0.3}
 USUAL_UNLABELLED_WEIGHT, LIKELY_SOUND_WEIGHT = 0.04, 0.4
-# With one, the labels' share of the target.
-LABEL_SHARES = {State.SOUND: 0.85, State.DEFECT: 0.6, State.LIKELY_SOUND: 0.5}
+LABEL_SHARE, LIKELY_SOUND_SHARE = 0.85, 0.5  # of the target, with one
 # The outputs that have true outlines weigh most.
-IMPORTANCE: dict[Output, float] = {Defect.CRACK: 1, Defect.SPALL: 1, Defect.EFFLORESCENCE: 1}
+IMPORTANCE: dict[Target, float] = {Defect.CRACK: 1, Defect.SPALL: 1, Defect.EFFLORESCENCE: 1}
 USUAL_IMPORTANCE, DETAIL_IMPORTANCE, PRESENCE_WEIGHT = 0.4, 2, 0.6
 STRONGEST_CELLS = 12
 SOMEWHERE_SHARE = 0.03  # of such an area, at least, shows the output
-SHOWN_SHARE = 4e-4  # of a view, for it to show an output: a void of 8 px in 336
+# Of a view, for it to show an output: a void of 8 px in 336, or a patch of 18.
+SHOWN_TRACED_SHARE, SHOWN_SHARE = 4e-4, 3e-3
 
 
 def map_loss(logits: Logits, batch: Batch, teacher: Logits | None) -> Tensor:
@@ -45,7 +44,8 @@ def head_loss(photo_logits: Tensor, votes: Tensor, states: Tensor, teacher: Tens
         (states == state).float().mean((2, 3))
         for state in (State.SOUND, State.LIKELY_SOUND, State.UNLABELLED, State.SOMEWHERE)
     )
-    shown = (marked.float().mean((2, 3)) > SHOWN_SHARE) | (somewhere > 0.01)
+    least_share = _per_output(dict.fromkeys(TRACED, SHOWN_TRACED_SHARE), SHOWN_SHARE, votes)
+    shown = (marked.float().mean((2, 3)) > least_share) | (somewhere > 0.01)
     clear = ~marked.any((2, 3)) & (sound + likely + unlabelled > 0.98)
     absence = sound + LIKELY_SOUND_WEIGHT * likely
     target, weight = shown.float(), shown + clear * absence
@@ -53,13 +53,17 @@ def head_loss(photo_logits: Tensor, votes: Tensor, states: Tensor, teacher: Tens
         weight = weight + clear * unlabelled * _per_output(UNLABELLED_WEIGHTS, USUAL_UNLABELLED_WEIGHT, target)
     else:
         target, weight = torch.lerp(teacher.sigmoid(), target, weight), torch.ones_like(weight)
-    photo = functional.binary_cross_entropy_with_logits(photo_logits, 0.01 + 0.98 * target, weight)
-    cover, known = (functional.adaptive_avg_pool2d(x.float(), votes.shape[2]) for x in (marked, states <= State.DEFECT))
-    return photo + functional.binary_cross_entropy_with_logits(votes, (3 * cover).clamp(max=1), known)
+    photo = functional.binary_cross_entropy_with_logits(
+        photo_logits, 0.01 + 0.98 * target.expand_as(photo_logits), weight
+    )
+    cover, known = (
+        functional.adaptive_avg_pool2d(x.float(), votes.shape[-1]) for x in (marked, states <= State.DEFECT)
+    )
+    return photo + functional.binary_cross_entropy_with_logits(votes, (3 * cover).clamp(max=1).expand_as(votes), known)
 
 
-def _per_output(values: dict[Output, float], usual: float, like: Tensor) -> Tensor:
-    return like.new_tensor([values.get(output, usual) for output in OUTPUTS])
+def _per_output(values: dict[Target, float], usual: float, like: Tensor) -> Tensor:
+    return like.new_tensor([values.get(output, usual) for output in TARGETS])
 
 
 def _pixel_loss(logits: Tensor, states: Tensor, teacher: Tensor | None, unlabelled: Tensor) -> Tensor:
@@ -73,8 +77,8 @@ def _pixel_loss(logits: Tensor, states: Tensor, teacher: Tensor | None, unlabell
         weight += LIKELY_SOUND_WEIGHT * pooled(states == State.LIKELY_SOUND)
         weight += unlabelled.view(-1, 1, 1) * pooled(states == State.UNLABELLED)
     else:
-        labels_share = pooled(logits.new_tensor([LABEL_SHARES.get(state, 0) for state in State])[states.int()])
-        target = teacher.sigmoid() * (1 - labels_share) + LABEL_SHARES[State.DEFECT] * target
+        labels_share = LABEL_SHARE * weight + LIKELY_SOUND_SHARE * pooled(states == State.LIKELY_SOUND)
+        target = teacher.sigmoid() * (1 - labels_share) + LABEL_SHARE * target
         weight = 0.6 + 0.4 * weight
     cells, found = (0, 2, 3), logits.sigmoid()
     entropy = functional.binary_cross_entropy_with_logits(logits, target, weight, reduction="none").mean(cells)

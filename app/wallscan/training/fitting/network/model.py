@@ -12,7 +12,8 @@ from wallscan.training.fitting.network.batches import Batch
 from wallscan.training.fitting.network.layers.decoder import Decoder
 from wallscan.training.fitting.network.layers.detail import CONTEXT_STRIDE_PX, Detail
 from wallscan.training.fitting.network.layers.head import PhotoHead
-from wallscan.training.fitting.network.states import OUTPUTS, TRACED
+from wallscan.training.fitting.network.states import TRACED
+from wallscan.vocabulary import TARGETS
 
 TUNABLE_FILE = "tunable.npz"  # the graphs fold their normalisation away, so fine-tuning starts from this
 IMAGENET_MEAN, IMAGENET_STD = (123.675, 116.28, 103.53), (58.395, 57.12, 57.375)
@@ -31,8 +32,8 @@ def normalised(rgb: Tensor) -> Tensor:
 class Tunable(nn.Module):
     def __init__(self, token_channels: int, decoder_width: int) -> None:
         super().__init__()
-        self.decoder, self.detail = Decoder(token_channels, decoder_width, len(OUTPUTS)), Detail(len(TRACED))
-        self.head = PhotoHead(token_channels, len(OUTPUTS))
+        self.decoder, self.detail = Decoder(token_channels, decoder_width, len(TARGETS)), Detail(len(TRACED))
+        self.head = PhotoHead(token_channels, len(TARGETS))
         self.not_a_wall = nn.Linear(token_channels, 1).requires_grad_(False)  # on the mean token
         nn.init.zeros_(self.not_a_wall.weight)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]

@@ -13,7 +13,7 @@ from wallscan.training.fitting.network.tokens import TokenCache
 from wallscan.training.progress import progress
 
 THRESHOLD = 0.8  # such a photo gets no findings, so a doubt goes to the wall
-REGULARISATION = 0.01
+REGULARISATION = 0.005
 
 
 def fit_not_a_wall(probe: nn.Linear, walls: StoredViews, others: StoredViews, tokens: TokenCache) -> None:

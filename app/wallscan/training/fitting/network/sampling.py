@@ -6,9 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.random import Generator
 
-from wallscan.detectors.network.parameters import Output
 from wallscan.training.datasets.dataset import Sample
-from wallscan.training.fitting.network.states import OUTPUTS
+from wallscan.vocabulary import TARGETS, Target
 
 AIMED_SHARE = 0.5  # of the draws; the rest only balance the sources
 
@@ -19,16 +18,16 @@ class Sampler:
     def __init__(self, samples: Sequence[Sample]) -> None:
         sizes = Counter(sample.source for sample in samples)
         balance = np.array([sizes[sample.source] ** (-2 / 3) for sample in samples])
-        pools: dict[Output | None, np.ndarray] = {
+        pools: dict[Target | None, np.ndarray] = {
             output: balance * shown
-            for output in OUTPUTS
+            for output in TARGETS
             if any(shown := [bool(sample.present.get(output)) for sample in samples])
         }
         self._aims = [*pools]
         pools[None] = balance * [max(len(sample.masked), 1) ** 0.7 for sample in samples]
         self._odds = {aim: pool / pool.sum() for aim, pool in pools.items()}
 
-    def draw(self, rng: Generator) -> tuple[int, Output | None]:
+    def draw(self, rng: Generator) -> tuple[int, Target | None]:
         """A photo's position, and what its view should show."""
         aim = self._aims[rng.integers(len(self._aims))] if self._aims and rng.random() < AIMED_SHARE else None
         return int(rng.choice(len(self._odds[aim]), p=self._odds[aim])), aim

@@ -6,12 +6,10 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array, Mask
-from wallscan.detectors.network.parameters import Output
-from wallscan.vocabulary import Condition, Defect, Geometry
+from wallscan.vocabulary import TARGETS, Defect, Geometry
 
-OUTPUTS: tuple[Output, ...] = (*Defect, *Condition)
 TRACED = tuple(defect for defect in Defect if defect.traits.geometry in (Geometry.LINE, Geometry.VOID))
-TRACED_CHANNELS = [OUTPUTS.index(defect) for defect in TRACED]
+TRACED_CHANNELS = [TARGETS.index(defect) for defect in TRACED]
 STROKE_RADIUS_PX = 3  # sources draw cracks 1 to 20 px wide; all are redrawn at about this radius
 
 
@@ -28,7 +26,7 @@ class State(IntEnum):
 
 def mark(states: Array, defect: Defect, where: Mask, state: State) -> None:
     """Set one defect's state in place. A real defect stays one, whatever is painted over it."""
-    plane = states[..., OUTPUTS.index(defect)]
+    plane = states[..., TARGETS.index(defect)]
     plane[where & (plane != State.DEFECT)] = state
 
 

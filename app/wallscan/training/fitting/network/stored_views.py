@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 from numpy.random import Generator
 
-from wallscan.detectors.network.parameters import Output
 from wallscan.detectors.network.views import side_px
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.fitting.network.examples import example_of
 from wallscan.training.fitting.network.sampling import Sampler
 from wallscan.training.fitting.network.views import SIDES_PX, View, draw_view
 from wallscan.training.progress import progress
+from wallscan.vocabulary import Target
 
 # The largest costs the encoder six times the smallest.
 SIDE_ODDS = dict(zip(SIDES_PX, (0.42, 0.5, 0.08), strict=True))
@@ -27,7 +27,7 @@ class StoredViews:
         folder.mkdir(parents=True, exist_ok=True)
         sampler, rng = Sampler(samples), np.random.default_rng(seed)
         made = {int(path.stem.partition("-")[0]) for path in folder.glob("*.npz")}
-        wanted: dict[int, list[tuple[int, Output | None]]] = defaultdict(list)
+        wanted: dict[int, list[tuple[int, Target | None]]] = defaultdict(list)
         for number in range(count):
             position, aim = sampler.draw(rng)
             if number not in made:

@@ -7,13 +7,12 @@ import numpy as np
 from numpy.random import Generator
 
 from wallscan.arrays import Array, RgbImage
-from wallscan.detectors.network.parameters import Output
 from wallscan.training.fitting.network.camera import augment
 from wallscan.training.fitting.network.examples import Example
-from wallscan.training.fitting.network.states import OUTPUTS, STROKE_RADIUS_PX, TRACED_CHANNELS, State, mark
+from wallscan.training.fitting.network.states import STROKE_RADIUS_PX, TRACED_CHANNELS, State, mark
 from wallscan.training.fitting.network.synthetic import add_synthetic
 from wallscan.training.fitting.network.windows import Window, choose_window
-from wallscan.vocabulary import Defect
+from wallscan.vocabulary import TARGETS, Defect, Target
 
 SIDES_PX = (224, 336, 448)  # of the scene view; these suit every encoder
 CROP_PX = 224
@@ -32,7 +31,7 @@ class View(NamedTuple):
     crop_place: Array  # a 2 x 3 map from the crop to the scene view, both spanning -1 to 1
 
 
-def draw_view(example: Example, side_px: int, aim: Output | None, rng: Generator) -> View:
+def draw_view(example: Example, side_px: int, aim: Target | None, rng: Generator) -> View:
     window = choose_window(example, side_px, aim, rng)
     full_px = side_px * int(np.clip(round(window.side_px / side_px), 1, MOST_SHRINK))
     zoom = full_px / window.side_px
@@ -40,9 +39,8 @@ def draw_view(example: Example, side_px: int, aim: Output | None, rng: Generator
     rgb, states = window.cut(source, full_px, cv2.INTER_LINEAR), _states_in(window, example, full_px)
     x, y = _crop_corner(states, rng)
     crop = np.s_[y : y + CROP_PX, x : x + CROP_PX]
-    painted = np.s_[:, :] if full_px == side_px else crop  # painting is slow, and lost in a much reduced view
-    rgb[painted] = add_synthetic(rgb[painted], states[painted], full_px == side_px, rng)
-    rgb, stride, share = augment(rgb, rng), 2 * full_px // side_px, CROP_PX / full_px
+    rgb = augment(add_synthetic(rgb, states, crop, rng), rng)
+    stride, share = 2 * full_px // side_px, CROP_PX / full_px
     return View(
         cv2.resize(rgb, (side_px, side_px), interpolation=cv2.INTER_AREA),
         states[stride // 2 :: stride, stride // 2 :: stride].copy(),
@@ -58,7 +56,7 @@ def _states_in(window: Window, example: Example, full_px: int) -> Array:
         distances_px = zoom * window.cut(example.to_centre_line_px, full_px, cv2.INTER_LINEAR)
         mark(states, Defect.CRACK, distances_px < STROKE_RADIUS_PX + 1.5, State.UNKNOWN)
         mark(states, Defect.CRACK, distances_px < STROKE_RADIUS_PX, State.DEFECT)
-    doubtful = [] if window.whole else [OUTPUTS.index(output) for output in example.unplaced]
+    doubtful = [] if window.whole else [TARGETS.index(output) for output in example.unplaced]
     for channel in doubtful + TRACED_CHANNELS * (zoom < LEAST_VISIBLE_ZOOM):
         plane = states[..., channel]
         plane[(plane == State.DEFECT) | (plane == State.SOMEWHERE)] = State.UNKNOWN

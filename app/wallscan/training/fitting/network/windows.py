@@ -7,10 +7,9 @@ import numpy as np
 from numpy.random import Generator
 
 from wallscan.arrays import Array
-from wallscan.detectors.network.parameters import Output
 from wallscan.training.fitting.network.examples import Example
-from wallscan.training.fitting.network.states import OUTPUTS, TRACED, State
-from wallscan.vocabulary import Defect
+from wallscan.training.fitting.network.states import TRACED, State
+from wallscan.vocabulary import TARGETS, Defect, Target
 
 WHOLE_SHARE = 0.25
 MOST_ZOOM = 1.3  # of a part; a whole photo that is smaller than the view is enlarged as far as it must be
@@ -35,7 +34,7 @@ class Window:
         return cv2.warpAffine(image, to_photo, (side_px, side_px), flags=flags, borderMode=cv2.BORDER_REFLECT)
 
 
-def choose_window(example: Example, side_px: int, aim: Output | None, rng: Generator) -> Window:
+def choose_window(example: Example, side_px: int, aim: Target | None, rng: Generator) -> Window:
     """All of the photo, a part that shows ``aim``, or with no aim, often a part that is clear of what is outlined.
 
     Nearly every bridge in the corpus has a spall and a deposit, so such parts are the only sound weathered concrete.
@@ -55,7 +54,7 @@ def choose_window(example: Example, side_px: int, aim: Output | None, rng: Gener
 
     if aim is not None:
         return part(spot_on(example, aim, rng))
-    patches = [at for at in np.flatnonzero(outlined) if OUTPUTS[at] not in TRACED]
+    patches = [at for at in np.flatnonzero(outlined) if TARGETS[at] not in TRACED]
     if not patches or rng.random() > CLEAR_SHARE:
         return part(rng.uniform(0, size))
     shown = (example.states[..., rng.choice(patches)] != State.SOUND).view(np.uint8)
@@ -63,9 +62,9 @@ def choose_window(example: Example, side_px: int, aim: Output | None, rng: Gener
     return min(tries, key=lambda window: (window.cut(shown, 64, cv2.INTER_NEAREST).sum(), -window.side_px))
 
 
-def spot_on(example: Example, aim: Output, rng: Generator) -> Array:
+def spot_on(example: Example, aim: Target, rng: Generator) -> Array:
     """A random ``(x, y)`` on the output, or anywhere if it is not marked."""
-    marked = np.isin(example.states[::2, ::2, OUTPUTS.index(aim)], (State.DEFECT, State.SOMEWHERE))
+    marked = np.isin(example.states[::2, ::2, TARGETS.index(aim)], (State.DEFECT, State.SOMEWHERE))
     if aim is Defect.CRACK and example.to_centre_line_px is not None:
         marked = example.to_centre_line_px[::2, ::2] < 2
     return np.asarray(2 * rng.choice(np.argwhere(marked if marked.any() else ~marked))[::-1])

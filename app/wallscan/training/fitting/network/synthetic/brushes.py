@@ -51,9 +51,10 @@ def blob(shape: tuple[int, ...], rng: Generator, radius_px: float) -> Array:
     return outline
 
 
-def filled(shape: tuple[int, ...], outline: Array) -> FloatImage:
+def filled(shape: tuple[int, ...], *outlines: Array) -> FloatImage:
     canvas = np.zeros(shape, np.uint8)
-    cv2.fillPoly(canvas, [np.round(outline * 8).astype(np.int32)], 255, cv2.LINE_AA, shift=3)
+    for outline in outlines:  # drawn at once, two that overlap would cancel
+        cv2.fillPoly(canvas, [np.round(outline * 8).astype(np.int32)], 255, cv2.LINE_AA, shift=3)
     return canvas.astype(np.float32) / 255
 
 

@@ -51,19 +51,31 @@ def _crack(
 
 
 def paint_voids(rgb: FloatImage, states: Array, rng: Generator) -> None:
-    """Pits lit from one side: a shadow under one rim, a lighter floor towards the other."""
-    light = rng.normal(size=2)
-    light /= np.linalg.norm(light)
+    """A few pits of any size."""
     for _ in range(rng.integers(1, 6)):
         radius_px = log_uniform(rng, 2, 18)
-        outline = blob(rgb.shape[:2], rng, radius_px)
-        pit = filled(rgb.shape[:2], outline)
-        floor = filled(rgb.shape[:2], outline + light * radius_px * rng.uniform(0.6, 1.8))
-        floor_light = rng.uniform(0.4, 0.95) if rng.random() < 0.7 else 0  # none reaches a deep pit's floor
-        shade = pit * (1 - floor_light * cv2.GaussianBlur(floor, (0, 0), 0.25 * radius_px))
-        blend(rgb, shade * rng.uniform(0.5, 0.9), rgb * 0.05, rng)
-        large = 2 * radius_px >= SMALLEST_VOID_PX
-        mark(states, Defect.BUGHOLE, pit > 0.3, State.DEFECT if large else State.UNKNOWN)
+        _pits(rgb, states, [blob(rgb.shape[:2], rng, radius_px)], radius_px, rng)
+
+
+def paint_pitting(rgb: FloatImage, states: Array, rng: Generator) -> None:
+    """So many pits that they become the wall's texture: up to a third of it."""
+    radius_px, scatter = log_uniform(rng, 4.5, 16), rng.uniform(0.1, 0.5)
+    pitch_px = radius_px * np.sqrt(np.pi / rng.uniform(0.05, 0.33))
+    places = np.array([*np.ndindex(*(int(side / pitch_px) + 1 for side in rgb.shape[1::-1]))])
+    centres = pitch_px * (places + 0.5 + rng.uniform(-scatter, scatter, places.shape))
+    shapes = [blob((0, 0), rng, radius_px * rng.uniform(0.75, 1.25)) for _ in range(rng.integers(1, 30))]
+    _pits(rgb, states, [centre + shapes[rng.integers(len(shapes))] for centre in centres], radius_px, rng)
+
+
+def _pits(rgb: FloatImage, states: Array, outlines: list[Array], radius_px: float, rng: Generator) -> None:
+    """Lit from one side: a shadow under one rim, a lighter floor towards the other."""
+    angle = rng.uniform(0, 2 * np.pi)
+    offset = np.array([np.cos(angle), np.sin(angle)]) * radius_px * rng.uniform(0.6, 1.8)
+    pits, floors = (filled(rgb.shape[:2], *(outline + shift for outline in outlines)) for shift in (0, offset))
+    floor_light = rng.uniform(0.4, 0.95) if rng.random() < 0.6 else 0  # none reaches a deep pit's floor
+    shade = pits * (1 - floor_light * cv2.GaussianBlur(floors, (0, 0), 0.25 * radius_px))
+    blend(rgb, shade * rng.uniform(0.5, 0.9), rgb * 0.05, rng)
+    mark(states, Defect.BUGHOLE, pits > 0.3, State.DEFECT if 2 * radius_px >= SMALLEST_VOID_PX else State.UNKNOWN)
 
 
 def paint_deposit(rgb: FloatImage, states: Array, rng: Generator) -> None:
@@ -83,9 +95,3 @@ def paint_deposit(rgb: FloatImage, states: Array, rng: Generator) -> None:
     spread = cv2.GaussianBlur(thickness, (0, 0), 2)
     mark(states, Defect.EFFLORESCENCE, spread > 0.03, State.UNKNOWN)
     mark(states, Defect.EFFLORESCENCE, spread > 0.15, State.DEFECT)
-
-
-def paint_pitting(rgb: FloatImage, states: Array, rng: Generator) -> None:
-    """So many voids that they become the wall's texture."""
-    for _ in range(rng.integers(5, 30)):
-        paint_voids(rgb, states, rng)

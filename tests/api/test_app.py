@@ -171,7 +171,7 @@ def test_wrong_paths_and_methods_are_problems_too(api):
 
 def test_the_loaded_models_are_listed_with_their_manifests(api):
     assert api.get("/v1/models").json()["defaults"]["bughole"] == {"name": "plain", "version": "1.0.0"}
-    assert api.get("/v1/models/plain/1.0.0").json()["format_version"] == 1
+    assert api.get("/v1/models/plain/1.0.0").json()["format_version"] == 2
     assert_problem(api.get("/v1/models/plain/2.0.0"), 404, "unknown-model", "plain:1.0.0")
 
 

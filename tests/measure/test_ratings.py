@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wallscan import Options
 from wallscan.measure.ratings import rate_cracks, rate_spall, rate_voids
+from wallscan.photo import Photo
 from wallscan.schema.answer import Region
+
+from tests.walls import Wall
 
 
 def crack(width_mm, doubt_mm, **sizes):
@@ -83,3 +87,10 @@ def test_the_rating_says_when_the_photo_is_too_small_or_too_coarse_for_the_scale
     assert "may be missed" in voids([9], "dbv", mm_per_px=1).basis
     assert (voids([9], "dbv", mm_per_px=1).text, voids([9], "dbv").text) == ("P4 at best", "P4")
     assert "may be missed" not in voids([9], "dbv").basis
+
+
+@pytest.mark.parametrize(("size", "qualified"), [((1600, 1200), False), ((4000, 3000), True)])
+def test_a_large_photo_is_searched_at_a_coarser_scale_than_its_own(size, qualified):
+    wall = Wall(*size).bughole((500, 500), 30)
+    answer = wall.inspector().inspect(Photo(wall.rgb(), ""), Options(mm_per_px=0.2))
+    assert answer.defects["bughole"].rating.text.endswith("at best") is qualified

@@ -49,12 +49,17 @@ def with_problems(quality: Quality, changes: Mapping[QualityProblem, bool]) -> Q
     return Quality(usable=not problems, problems=problems, advice=advice or None)
 
 
+def viewed_mm_per_px(scale: Scale, photo_px: int) -> float:
+    """Of the view in which defects are found; they are measured on the photo itself."""
+    return scale.mm_per_px * max(1, math.sqrt(photo_px / VIEWED_PX))
+
+
 def set_scale(answer: Answer, scale: Scale | None, note: str | None) -> None:
     """Give an answer its scale, and what that says of the finest crack that the photo could have shown."""
     answer.scale, answer.scale_note, answer.smallest_crack_mm = scale, note, None
     if scale:
-        shrunk = max(1, math.sqrt(answer.photo.width * answer.photo.height / VIEWED_PX))
-        answer.smallest_crack_mm = float(f"{FINEST_CRACK_PX * shrunk * scale.mm_per_px:.2g}")
+        viewed_mm = viewed_mm_per_px(scale, answer.photo.width * answer.photo.height)
+        answer.smallest_crack_mm = float(f"{FINEST_CRACK_PX * viewed_mm:.2g}")
     too_far = (answer.smallest_crack_mm or 0) > TOO_FAR_MM
     answer.quality = with_problems(answer.quality, {QualityProblem.TOO_FAR: too_far})
 

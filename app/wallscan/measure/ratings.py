@@ -11,6 +11,7 @@ import numpy as np
 
 from wallscan.arrays import Array
 from wallscan.measure.plane import WallPlane
+from wallscan.measure.quality import viewed_mm_per_px
 from wallscan.schema.answer import Answer, Rating, Region, Scale
 from wallscan.schema.options import BugholeRating, CrackRating, RatingScales
 from wallscan.vocabulary import RatedBy
@@ -96,7 +97,7 @@ EFFLORESCENCE_RATING = SPALL_SCALE.rate(0, 0, "a white deposit; build-up and rus
 REBAR_RATING = SPALL_SCALE.rate(0, 0, "exposed reinforcement; loss of section is not judged")
 
 SPALL_ERROR, VOID_ERROR = 0.1, 0.07  # of a size across, 9 times in 10
-SMALLEST_VOID_PX = 8  # the least that `python -m benchmarks.measurement` checks
+SMALLEST_VOID_PX = 8  # of the network's view; it was taught that smaller ones are specks
 WINDOW_SHIFTS = 4  # test areas are tried at this many places per side length
 
 
@@ -162,10 +163,10 @@ def rate_spall(extent_mm: float) -> Rating:
     return SPALL_SCALE.rate(mildest, worst, f"{extent_mm:.0f} mm across; depth is not judged")
 
 
-def rate_surface(voids: Sequence[Region], scale: Scale, name: BugholeRating) -> Rating:
+def rate_surface(voids: Sequence[Region], scale: Scale, photo_px: int, name: BugholeRating) -> Rating:
     centres_mm = WallPlane.of(scale).to_mm(np.array([void.box_xyxy for void in voids]).reshape(-1, 2, 2).mean(1))
     diameters_mm = np.array([void.diameter_mm for void in voids], float)
-    return rate_voids(diameters_mm, centres_mm, scale.wall_area_mm2, scale.mm_per_px, name)
+    return rate_voids(diameters_mm, centres_mm, scale.wall_area_mm2, viewed_mm_per_px(scale, photo_px), name)
 
 
 def rate_voids(

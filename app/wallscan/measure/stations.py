@@ -21,8 +21,8 @@ SALT_CONTRAST, SALT_OVER_SHADE = 0.06, 1.5
 # In a crack's mean, a station at a tip or a junction counts only if there is no other, and a blank one after that.
 END_WEIGHT, BLANK_WEIGHT = 1e-3, 1e-9
 
-# A pit or a junction is up to five times as long as it is wide, so a width counts only if it holds over half of a stretch of
-# several widths. The least stretch evens out rough edges. `python -m benchmarks.visits` checks that it repeats.
+# A pit or a junction is up to five times as long as it is wide, so a width counts only if it holds over half of a
+# stretch of twelve. The least stretch evens out rough edges. `python -m benchmarks.visits` checks that it repeats.
 STRETCH_WIDTHS, LEAST_STRETCH_PX = 12, 48
 STRETCH_SAMPLES = 10  # on each side of a station
 MEDIAN_RANKS = 4  # the median of 21 samples lies within this many ranks of the true one, 9 times in 10

@@ -38,7 +38,7 @@ def add_up(
     if traits.geometry is Geometry.VOID:
         found.size_distribution = _size_classes(regions, "mm" if scale else "px")
     if traits.rated_by is RatedBy.VOID_SHARE:
-        found.rating = rate_surface(regions, scale, scales.bughole_rating) if scale else None
+        found.rating = rate_surface(regions, scale, photo_px, scales.bughole_rating) if scale else None
         return found
     for region in regions:
         region.rating = rate_findings([region], traits.rated_by, scales) if scale or region.gauge_width_mm else None

@@ -33,7 +33,8 @@ def join_lines(heat: ByteImage, gap_cells: float) -> ByteImage:
     points, owners = np.vstack(pieces), np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
     tips = np.array([tip for piece in pieces for tip in _tips(piece)])
     near = KDTree(tips).sparse_distance_matrix(KDTree(points), gap_cells, output_type="ndarray")
-    near = np.sort(near[near["i"] // 2 != owners[near["j"]]], order="v")
+    near = near[near["i"] // 2 != owners[near["j"]]]
+    near = near[near["v"].argsort(kind="stable")]
     nearest = np.sort(np.unique(near["i"] // 2 * len(pieces) + owners[near["j"]], return_index=True)[1])
     joined, bridges = DisjointSet(range(len(pieces))), []
     for tip, point, _ in near[nearest].tolist():

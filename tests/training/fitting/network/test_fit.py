@@ -95,7 +95,15 @@ def test_a_teacher_and_a_student_train_from_scratch(dataset, tmp_path, monkeypat
     assert {source.name for source in fitted.manifest.sources} == {"own", "others"}
     detector = build_detector(fitted.manifest, fitted.files, 1)
     assert list(detector.detect(stripes, list(Defect)).defects) == list(Defect)
-    assert detector.scene(stripes).not_a_wall_logit > 0 > detector.scene(dataset.val[0].rgb()).not_a_wall_logit
+    assert np.isfinite(detector.scene(stripes).not_a_wall_logit)  # the probe is in the graph; this one knows nothing
+
+
+def test_the_probe_tells_other_photos_from_walls():
+    from wallscan.training.fitting.network.not_a_wall import regression
+
+    walls, others = (np.random.default_rng(mean).normal(mean, 3, (600, 20)) for mean in (50, 54))
+    weights, bias = regression(walls[:500], others[:500])
+    assert np.mean(walls[500:] @ weights + bias < 0) > 0.95 < np.mean(others[500:] @ weights + bias > 0)
 
 
 def test_calibration_moves_the_threshold_between_the_classes():

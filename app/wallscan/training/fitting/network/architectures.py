@@ -49,7 +49,7 @@ STUDENTS = {
         decoder_width=128,
         encoder_rate=0.04,
         token_channels=3 * 384,
-        views=_views(Dino.multiple_px, [(200, 196), (224, 224), (280, 224), (490, 392), (800, 448)], 1760),
+        views=_views(Dino.multiple_px, [(200, 168), (224, 224), (280, 224), (490, 392), (800, 448)], 1760),
     ),
     "wallnet-lite": Student(
         "timm/mobilenetv4_conv_small.e2400_r224_in1k",
@@ -57,6 +57,6 @@ STUDENTS = {
         decoder_width=96,
         encoder_rate=0.67,
         token_channels=MobileNet.channels,
-        views=_views(MobileNet.multiple_px, [(280, 224), (595, 476)], 1760),
+        views=_views(MobileNet.multiple_px, [(280, 224), (595, 476)], 1400),
     ),
 }

@@ -92,3 +92,10 @@ def test_a_wall_that_is_a_quarter_voids_is_not_intact(inspector):
     for place in np.ndindex(25, 19):
         wall.bughole(32 * np.add(place, 0.5) + wall.rng.uniform(-6, 6, 2), wall.rng.uniform(14, 21))
     assert inspector.inspect(photo_of(wall)).defects[Defect.BUGHOLE].count > 300
+
+
+def test_voids_that_only_the_detail_view_shows_are_found(inspector):
+    wall = Wall(4000, 3000)
+    for place in np.ndindex(8, 6):
+        wall.bughole(450 * np.add(place, 0.5) + wall.rng.uniform(-150, 150, 2), 22)
+    assert inspector.inspect(photo_of(wall)).defects[Defect.BUGHOLE].count >= 40

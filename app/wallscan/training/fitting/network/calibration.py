@@ -21,7 +21,6 @@ from wallscan.vocabulary import Defect, Geometry, Target
 PREVALENCE: dict[Target, float] = {
     Defect.CRACK: 0.55,
     Defect.SPALL: 0.5,
-    Defect.BUGHOLE: 0.4,
     Defect.EFFLORESCENCE: 0.4,
 }
 USUAL_PREVALENCE = 0.3

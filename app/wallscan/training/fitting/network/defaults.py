@@ -4,9 +4,14 @@ from wallscan.detectors.network.parameters import Outlining, Parameters, Presenc
 from wallscan.training.fitting.network.architectures import Student
 from wallscan.training.fitting.network.export import SCENE_SCORES
 from wallscan.training.fitting.network.states import TRACED
-from wallscan.vocabulary import TARGETS, Defect, Geometry, Target
+from wallscan.vocabulary import TARGETS, Defect, Geometry
 
-DETAIL_CELLS = {Geometry.LINE: (150,), Geometry.VOID: (12,)}  # about one small defect
+BY_SCENE = Presence(weights=(0.25,) * SCENE_SCORES, bias=0)
+# The cells are about one small defect. In a large photo only the detail network sees a void, so it decides.
+PRESENCES = {
+    Geometry.LINE: Presence(weights=(*BY_SCENE.weights, 0.25), bias=0, detail_cells=(150,)),
+    Geometry.VOID: Presence(weights=(0,) * SCENE_SCORES + (1,), bias=0, detail_cells=(12,)),
+}
 # Chosen on the corpus's validation masks, by the figures of `wallscan evaluate`.
 OUTLININGS = {
     Geometry.LINE: Outlining(detail_share=1, gap=0.02, crumb_cells=24, crumb_extent=0.03, crumb_peak=0.7),
@@ -22,11 +27,6 @@ def first_parameters(student: Student) -> Parameters:
         views=student.views,
         scene_outputs=list(TARGETS),
         detail_outputs=list(TRACED),
-        presence={output: _first_presence(output) for output in TARGETS},
+        presence=dict.fromkeys(TARGETS, BY_SCENE) | {defect: PRESENCES[defect.traits.geometry] for defect in TRACED},
         outlining={defect: OUTLININGS[defect.traits.geometry] for defect in Defect},
     )
-
-
-def _first_presence(output: Target) -> Presence:
-    cells = DETAIL_CELLS.get(output.traits.geometry, ()) if isinstance(output, Defect) else ()
-    return Presence(weights=(0.25,) * (SCENE_SCORES + len(cells)), bias=0, detail_cells=cells)

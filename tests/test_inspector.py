@@ -146,7 +146,7 @@ def test_a_photo_of_no_wall_has_no_findings_and_is_undetermined():
     inspector = answering(Evidence(dict.fromkeys(Defect, spall), {}, {Condition.GROWTH: 0.9}, shows_wall=False))
     answer = inspector.inspect(PHOTO)
     assert (answer.status, answer.quality.problems) == ("undetermined", ["not_a_wall"])
-    assert (answer.labels, answer.also_seen) == ([], None)
+    assert (answer.labels, answer.also_seen) == ([], {"growth": 0})
     assert {inspector.classify(task, PHOTO).label for task in Task} == {"undetermined"}
 
 

@@ -107,7 +107,10 @@ def examine(
     evidence = [model.detector.detect(photo.rgb, defects) for model, defects in zip(models, asked, strict=True)]
     shows_wall = painted or all(seen.shows_wall for seen in evidence)
     if not shows_wall:
-        evidence = [Evidence(dict.fromkeys(defects, DefectEvidence(0))) for defects in asked]
+        evidence = [
+            Evidence(dict.fromkeys(seen.defects, DefectEvidence(0)), also_seen=dict.fromkeys(seen.also_seen, 0))
+            for seen in evidence
+        ]
     elif cards:
         evidence = [blank_evidence(seen, outlines, width, height) for seen in evidence]
     found = {defect: seen for seen, defects in zip(evidence, asked, strict=True) for defect in defects}

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, PngImagePlugin
-from tests.test_photo import FILES, IMAGE, png_header, wide_gamut_profile
 
 from benchmarks.targets import Table, memory_mib
+from tests.photo.test_decode import FILES, IMAGE, png_header, wide_gamut_profile
 from tests.servers import Server
 from tests.stand_ins import encode
 

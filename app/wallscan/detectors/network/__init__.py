@@ -25,11 +25,12 @@ class NetworkDetector:
         scene_view, detail_view = views_of(rgb, self.parameters.views)
         scene = self.networks.scene(scene_view)
         # Measuring a crack needs the voids too, and the detail network traces both at once.
-        traced = self.parameters.detail_outputs * (not set(defects).isdisjoint(self.parameters.detail_outputs))
-        detail = self.networks.detail(detail_view, scene) if traced else {}
+        traced, detail = self.parameters.detail_outputs, {}
+        if any(defect in traced for defect in defects):
+            defects, detail = dict.fromkeys([*defects, *traced]), self.networks.detail(detail_view, scene)
         conditions = [output for output in self.parameters.scene_outputs if isinstance(output, Condition)]
         return Evidence(
-            {defect: self._defect(defect, scene, detail.get(defect)) for defect in dict.fromkeys([*defects, *traced])},
+            {defect: self._defect(defect, scene, detail.get(defect)) for defect in defects},
             also_seen={condition: self._probability(condition, scene, None) for condition in conditions},
             shows_wall=scene.not_a_wall_logit is None or expit(scene.not_a_wall_logit) < self.thresholds[NOT_A_WALL],
         )

@@ -1,6 +1,6 @@
 """Fine-tune a shipped network, or train one anew."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from importlib.resources import files as package_files
 
@@ -85,7 +85,7 @@ def assemble(
 ) -> Fitted:
     """Export the networks, and calibrate them as exported. ``origin`` tells the card how the weights came about."""
     names = parameters.graphs
-    files: Mapping[str, bytes] = {
+    files = {
         names.encoder: encoder,
         names.decoder: decoder_graph(model),
         names.detail: detail_graph(model),
@@ -104,4 +104,4 @@ def assemble(
         sources=sources,
     )
     summary = (package_files(__package__) / "summary.md").read_text(encoding="utf-8")
-    return Fitted(manifest, dict(files), summary.format(encoder=parameters.encoder, origin=origin))
+    return Fitted(manifest, files, summary.format(encoder=parameters.encoder, origin=origin))

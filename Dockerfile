@@ -22,6 +22,8 @@ RUN /opt/wallscan/bin/pip install --no-cache-dir --no-deps . \
 FROM python:3.11-slim-bookworm
 COPY --from=build /opt/wallscan /opt/wallscan
 COPY --from=build /fonts /usr/share/fonts/noto
+# A new volume that is mounted here takes this owner.
+RUN install --directory --owner 10001 --group 10001 /surveys
 ENV PATH=/opt/wallscan/bin:$PATH
 USER 10001:10001
 EXPOSE 8000

@@ -2,12 +2,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 PORT ?= 8000
+WALLSCAN_SURVEYS_DIR ?= surveys
 BIN := $(VENV)/bin
 
 .PHONY: serve test lint dev bench lock
 
 serve: $(VENV)/serve.installed
-	$(BIN)/wallscan serve --port $(PORT)
+	WALLSCAN_SURVEYS_DIR="$(WALLSCAN_SURVEYS_DIR)" $(BIN)/wallscan serve --port $(PORT)
 
 test: $(VENV)/test.installed
 	$(BIN)/pytest -rs $(ARGS)

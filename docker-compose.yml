@@ -30,11 +30,16 @@ services:
       WALLSCAN_API_KEYS: "${WALLSCAN_API_KEYS:?put WALLSCAN_API_KEYS=a-long-random-key in a file .env beside docker-compose.yml}"
       # Only the gateway shares the replicas' network, whichever private range Docker gives it.
       WALLSCAN_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16
+      WALLSCAN_SURVEYS_DIR: /surveys
+    volumes: ["surveys:/surveys"]
     networks: [inside]
     deploy:
       replicas: 2
       resources:
         limits: {cpus: "2", memory: 4g}
+
+volumes:
+  surveys:
 
 networks:
   outside:

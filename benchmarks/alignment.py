@@ -11,7 +11,7 @@ import time
 
 import cv2
 import numpy as np
-from wallscan.align import Alignment, align, find_features
+from wallscan.align import Alignment, Features, align
 from wallscan.align.homography import misfits, shared_outline
 from wallscan.measure.plane import project
 
@@ -37,7 +37,7 @@ def main():
     for path in sys.argv[1:]:
         *shots, truth = two_shots(cv2.imread(path, cv2.IMREAD_COLOR_RGB), rng)
         start = time.process_time()
-        first, second = map(find_features, shots)
+        first, second = map(Features.of_photo, shots)
         found = align(first, second)
         seconds.append(time.process_time() - start)
         if isinstance(found, Alignment):

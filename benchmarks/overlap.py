@@ -20,7 +20,7 @@ from zlib import crc32
 import cv2
 import numpy as np
 from wallscan import Inspector
-from wallscan.align.views import zoom_matrix
+from wallscan.align.homography import zoom_matrix
 from wallscan.measure.plane import WallPlane
 from wallscan.photo import decode_photo
 from wallscan.schema.options import Options

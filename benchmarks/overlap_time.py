@@ -16,9 +16,11 @@ import distributed
 import numpy as np
 from wallscan.schema.options import Options
 from wallscan.settings import Settings
-from wallscan.survey.alignment import LINKS, align_survey, stored_links
+from wallscan.site import Site
+from wallscan.site.alignment import Aligner
+from wallscan.survey.folder import ALIGNMENT
 from wallscan.survey.run import run_survey
-from wallscan.survey.store import ALIGNMENT, Survey
+from wallscan.survey.store import LINKS, Survey
 from wallscan.survey.workers import LocalWorkers, open_workers
 from wallscan.survey.write_up import write_up
 
@@ -54,7 +56,7 @@ def seconds(job, *arguments):
 
 def align_anew(out, workers):
     (out / ALIGNMENT / LINKS).unlink()
-    return seconds(align_survey, Survey(out), workers.limits, workers.parallelism, workers.run)
+    return seconds(lambda: Site(Survey(out), Aligner(workers.parallelism, workers.run)).not_aligned)
 
 
 def main():
@@ -72,7 +74,7 @@ def main():
             photos, out = Path(scratch, f"photos-{count}"), Path(scratch, f"out-{count}")
             photograph(photos, *grid)
             tally = run_survey(photos, out, here, Options(mm_per_px=0.5), report_photos=0)
-            aligned = stored_links(Survey(out))[""]
+            aligned = Survey(out).aligned()[""]
             figure = f"{tally.on_maps} on {tally.maps} map; {len(aligned.links) + len(aligned.refused)} pairs tried"
             results.row(f"{count} photos", figure, "all on 1", (tally.on_maps, tally.maps) == (count, 1))
             if not times:
@@ -80,7 +82,7 @@ def main():
             times[count] = {
                 "aligning": align_anew(out, here),
                 "aligning on Dask": align_anew(out, dask),
-                "reporting again": seconds(write_up, Survey(out), settings.limits, 0),
+                "reporting again": seconds(write_up, Survey(out)),
             }
     for job in times[30]:
         few, many = times[30][job], times[300][job]

@@ -16,8 +16,10 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 from wallscan.api.app import create_app
+from wallscan.schema.stored import StoredPhoto
 from wallscan.settings import Settings
-from wallscan.survey.store import MARK, Mark, Result, Survey, write_record
+from wallscan.survey.folder import MARK, Mark, as_json
+from wallscan.survey.store import Survey
 
 from tests import stand_ins, walls
 from tests.servers import WALLSCAN, in_thread
@@ -76,12 +78,12 @@ def write_survey(folder, count):
         wall.bughole((1900 + 90 * (at % 5), 300 + 120 * (at // 5)), 30)
     (folder / "wall.jpg").write_bytes(wall.jpeg())
     answer = wall.inspector().inspect(folder / "wall.jpg")
-    write_record(folder / MARK, Mark(folder="photos", finished=True))
+    (folder / MARK).write_bytes(as_json(Mark(folder="photos", finished=True)))
     survey = Survey(folder)
     survey.folder.mkdir()
     for name in (f"{number:04}.jpg" for number in range(count)):
         os.link(folder / "wall.jpg", survey.folder / name)
-        write_record(survey.result_path(name), Result(file=name, answer=answer))
+        survey.save_result(name, StoredPhoto(file=name, answer=answer))
 
 
 def review(tab, folder, count):

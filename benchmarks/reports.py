@@ -1,7 +1,7 @@
 """Time writing up stored answers, by the command line and by HTTP, for a small and a large survey.
 
-Every photo has the answer of one 12-megapixel wall with 20 bugholes and is marked as checked, and one in ten has a
-finding rejected. The yardstick is reading the same results with `json.loads`.
+Every photo is a copy of one 12-megapixel wall with 20 bugholes, so none needs aligning. Each is marked as checked, and
+one in ten has a finding rejected. The yardstick is reading the same results with `json.loads`.
 """
 
 import argparse
@@ -17,9 +17,10 @@ from fastapi.testclient import TestClient
 from wallscan import Options
 from wallscan.api.app import create_app
 from wallscan.schema.review import Reject, Review
+from wallscan.schema.stored import StoredPhoto
 from wallscan.settings import Settings
 from wallscan.survey.claim import claim
-from wallscan.survey.store import Result, Survey, write_record
+from wallscan.survey.store import Survey
 
 from benchmarks.targets import Table
 from tests import walls
@@ -45,12 +46,11 @@ def make_survey(scratch, count, photo, answer):
             name = f"element-{number // PHOTOS_PER_ELEMENT}/{number}.jpg"
             (survey.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (survey.folder / name).symlink_to(scratch / "wall.jpg")
-            result = Result(file=name, answer=answer)
+            result = StoredPhoto(file=name, answer=answer)
             review = Review(photo_sha256=answer.photo.sha256, checked=True, steps=[reject] * (number % 10 == 0))
-            write_record(survey.result_path(name), result)
-            write_record(survey.review_path(name), review)
+            survey.write({survey.result_path(name): result, survey.review_path(name): review})
             stored.append(result.model_dump(mode="json", exclude_none=True) | {"review": review.model_dump()})
-        survey.save_mark(finished=True)
+        survey.update_mark(finished=True)
     return json.dumps(stored)
 
 

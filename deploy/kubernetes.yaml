@@ -4,6 +4,7 @@
 #   kubectl apply -f deploy/kubernetes.yaml
 #
 # Point your ingress at the service `wallscan`, and let it pass bodies of 256 MiB.
+# For /v1/surveys, mount one ReadWriteMany volume in every replica, and name it in WALLSCAN_SURVEYS_DIR.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -26,7 +27,7 @@ spec:
         seccompProfile: {type: RuntimeDefault}
       containers:
         - name: wallscan
-          image: wallscan:0.2.0
+          image: wallscan:0.3.0
           ports:
             - {name: http, containerPort: 8000}
           env:

@@ -15,7 +15,7 @@ def save(folder, files):
         (folder / name).write_bytes(content if isinstance(content, bytes) else encode(content))
 
 
-def survey(photos, out, report_photos=0, **options):
+def survey(photos, out, report_photos=None, **options):
     return run_survey(photos, out, LocalWorkers(Settings(cpus=2)), Options(**options), report_photos)
 
 

@@ -4,11 +4,13 @@ from email.utils import formatdate
 
 import httpx
 import pytest
-from wallscan import AsyncClient, Client, Inspector, Options, ServiceError
+from wallscan import AsyncClient, Client, Inspector, Options, Review, ServiceError, WallscanError
 from wallscan.api.app import create_app
+from wallscan.schema.review import Reject
 from wallscan.settings import Settings
 
 from tests import stand_ins
+from tests.reports import rows_of
 from tests.servers import free_port, in_thread
 from tests.stand_ins import encode, wall
 
@@ -96,3 +98,36 @@ def test_errors_name_the_address_and_no_secret():
     with pytest.raises(ServiceError, match="The API key holds a character") as raised:
         Client(api_key="sec\nret")
     assert "sec" not in str(raised.value)
+
+
+@pytest.mark.parametrize("kind", [Client, AsyncClient])
+def test_a_survey_is_kept_reviewed_and_reported_through_either_client(kind, tmp_path, monkeypatch):
+    monkeypatch.setattr("wallscan.client.requests.MAX_PAGE_PHOTOS", 1)
+    monkeypatch.setattr("wallscan.api.surveys.PATIENCE_S", 0)
+    rejected, odd = Review(steps=[Reject(defect="crack", place=[(42, 60)])]), "süd/a b#?%.png"
+    with in_thread(create_app(Settings(surveys_dir=tmp_path), stand_ins.registry())) as url, asyncio.Runner() as loop:
+        client = kind(url, trust_env=False)
+
+        def call(method, *arguments, **keywords):
+            result = getattr(client, method)(*arguments, **keywords)
+            return loop.run(result) if kind is AsyncClient else result
+
+        call("put_survey", "2026")
+        assert call("put_survey", "2027", options=Options(mm_per_px=0.5), previous="2026").previous == "2026"
+        assert call("put_photo", "2027", odd, encode(CRACKED)).scale.mm_per_px == 0.5
+        call("put_photo", "2027", "b.png", encode(CRACKED), Options(mm_per_px=1), element="Pier")
+        assert [(photo.file, photo.element) for photo in call("photos", "2027")] == [("b.png", "Pier"), (odd, "süd")]
+        _, etag = call("get_review", "2027", odd)
+        assert call("put_review", "2027", odd, rejected, etag).review.steps == rejected.steps
+        with pytest.raises(ServiceError, match="has changed"):
+            call("put_review", "2027", odd, Review(note="late"), etag)
+        assert call("answer", "2027", odd).status == "intact"
+        assert [row["element"] for row in rows_of(call("report", "2027", "quantities"))] == ["Pier"]
+        with pytest.raises(WallscanError, match="path"):
+            call("delete_photo", "2027", "..")
+        for _ in range(2):
+            call("delete_photo", "2027", "b.png")
+        assert call("survey", "2027").photos == 1
+        call("delete_survey", "2027")
+        call("close")
+    assert [path.name for path in tmp_path.iterdir()] == ["2026"]

@@ -2,13 +2,18 @@ import json
 import os
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import psutil
 import pytest
+from wallscan import Client
 
 from benchmarks.failover import failover
-from tests.servers import Gateway, Server, free_port, start_upload, status_of
+from tests.reports import rows_of
+from tests.servers import WALLSCAN, Gateway, Server, free_port, start_upload, status_of, wait_until
 from tests.stand_ins import encode, wall
+from tests.walls import Wall
 
 ROOT = Path(__file__).parents[1]
 
@@ -27,11 +32,49 @@ def test_compose_needs_a_key_and_publishes_only_the_gateway(program):
     services = json.loads(config(WALLSCAN_API_KEYS="key").stdout)["services"]
     assert [port["host_ip"] for port in services["gateway"]["ports"]] == ["127.0.0.1"]
     assert "ports" not in services["wallscan"] and services["wallscan"]["read_only"]
+    assert services["wallscan"]["environment"]["WALLSCAN_SURVEYS_DIR"] == services["wallscan"]["volumes"][0]["target"]
 
 
 def test_no_request_is_lost_when_replicas_die_or_restart_behind_the_gateway(program):
     statuses, sent_again = failover(program("nginx"), encode(wall(4, 320, 240), "JPEG"), clients=3, requests_a_step=6)
     assert set(statuses) == {200} and sent_again > 0
+
+
+def test_two_replicas_share_a_survey_and_lose_nothing_when_one_is_killed(program, tmp_path):
+    walls = [Wall(seed=seed).crack([(60, 40), (300, 260), (580, 420)], 4) for seed in range(12)]
+    photos = {f"{number // 4}/{number}.jpg": each.jpeg() for number, each in enumerate(walls)}
+    out = tmp_path / "site"
+
+    def writer():
+        """The replica that has the survey's work lock open."""
+        for replica in (first, second):
+            if any(file.path.endswith(".work.lock") for file in psutil.Process(replica.process.pid).open_files()):
+                return replica
+        return None
+
+    with (
+        Server(surveys_dir=tmp_path) as first,
+        Server(surveys_dir=tmp_path) as second,
+        Gateway(program("nginx"), [first.port, second.port]) as gateway,
+        Client(gateway.url, trust_env=False) as client,
+        ThreadPoolExecutor(4) as threads,
+    ):
+        client.put_survey("site", options={"mm_per_px": 0.5})
+        uploads = {name: threads.submit(client.put_photo, "site", name, content) for name, content in photos.items()}
+        wait_until(lambda: sum(upload.done() for upload in uploads.values()) >= 3)
+        first.kill()
+        answers = {name: upload.result() for name, upload in uploads.items()}
+        first.start()
+        report, writers = threads.submit(client.report, "site", "pdf"), []
+        wait_until(lambda: writers.append(writer()) or writers[-1])
+        writers[-1].kill()
+        assert report.result().startswith(b"%PDF")
+        assert {name: client.answer("site", name) for name in photos} == answers
+        served = client.report("site", "quantities")
+    assert {name: (out / "photos" / name).read_bytes() for name in photos} == photos
+    assert not list(out.rglob("*.wallscan-draft"))
+    subprocess.run([WALLSCAN, "report", out], check=True, capture_output=True)
+    assert (out / "quantities.csv").read_bytes() == served and len(rows_of(served)) >= 3
 
 
 @pytest.fixture(scope="module")

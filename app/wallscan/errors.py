@@ -77,3 +77,31 @@ class BadSettingError(WallscanError):
 
 class SurveyError(WallscanError):
     kind, title, status = "survey", "The survey cannot go on", 409
+
+
+class SurveysOffError(WallscanError):
+    kind, title, status = "surveys-off", "This service keeps no surveys", 404
+
+
+class NotFoundError(WallscanError):
+    kind, title, status = "not-found", "Not Found", 404
+
+
+class BadPathError(WallscanError):
+    kind, title = "bad-path", "Bad id or path"
+
+
+class StaleReviewError(WallscanError):
+    kind, title, status = "stale-review", "The review has changed", 412
+
+
+class SurveyFullError(WallscanError):
+    kind, title, status = "survey-full", "The survey is full", 413
+
+
+class DiskFullError(WallscanError):
+    kind, title, status = "disk-full", "The surveys' disk is full", 507
+
+
+class OtherSiteError(WallscanError):
+    kind, title, status = "other-site", "Refused for this host or site", 403

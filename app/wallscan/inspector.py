@@ -1,10 +1,11 @@
 """The use cases, the same behind HTTP, the command line and Python."""
 
 import base64
+import hashlib
 from collections.abc import Mapping
 from importlib.metadata import version
 
-from wallscan.compare import Visit, carry_scale, compare_visits
+from wallscan.compare import Visit, compare_visits, scale_later_visit
 from wallscan.detectors.marked.detector import marked_detector
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.measure.blanking import blank_evidence
@@ -13,10 +14,12 @@ from wallscan.measure.labels import with_crack_spall_labels
 from wallscan.measure.marker import find_cards
 from wallscan.measure.quality import assess_quality, set_scale
 from wallscan.measure.scale import choose_scale
+from wallscan.measure.widths import width_model
+from wallscan.overlay.drawing import overlay_jpeg
 from wallscan.photo import Photo
 from wallscan.photo.source import PhotoSource, open_photo
+from wallscan.photo.thumbnail import make_thumbnail
 from wallscan.registry import Model, Registry
-from wallscan.report.overlay import overlay_jpeg
 from wallscan.schema.answer import Answer, Classification, Gps, Inspection, ModelRef, Origin, PhotoInfo, Status
 from wallscan.schema.areas import Areas
 from wallscan.schema.comparison import Comparison
@@ -67,10 +70,16 @@ class Inspector:
         later = options.unscaled().model_copy(update={"overlay": False})  # drawn below, once it has its scale
         visits = (Visit.of(photo.rgb, self.inspect(photo, own)) for photo, own in ((first, options), (second, later)))
         comparison = compare_visits(*visits)
-        carry_scale(comparison)
+        scale_later_visit(comparison)
         if options.overlay:
             comparison.after.overlay_jpeg = _overlay(second, comparison.after)
         return comparison
+
+    def fingerprint(self, model: str | None = None) -> str:
+        """Changes with wallscan's version and with the models, of which ``model`` replaces some."""
+        models = [self.registry.choose(task) for task in Task] + ([self.registry.find(model)] if model else [])
+        facts = [VERSION, width_model().model_dump_json(), *(each.manifest.model_dump_json() for each in models)]
+        return hashlib.sha256("\n".join(facts).encode()).hexdigest()
 
     def _model(self, task: Task, wanted: str | None, training_areas: Areas | None) -> Model:
         model = self.registry.choose(task, wanted)
@@ -131,4 +140,6 @@ def examine(
         region.origin = Origin.PAINTED
     if options.overlay:
         answer.overlay_jpeg = _overlay(photo, answer)
+    if options.thumbnail:
+        answer.thumbnail_jpeg = base64.b64encode(make_thumbnail(photo.rgb)).decode()
     return answer, [with_crack_spall_labels(seen, answer.defects) for seen in evidence]

@@ -9,6 +9,7 @@ import numpy as np
 from wallscan.detectors.methods import method_of, methods_by_model
 from wallscan.errors import BadModelError, BadOptionError, UnknownModelError
 from wallscan.evidence import Detector
+from wallscan.measure.widths import width_model
 from wallscan.schema.manifest import Manifest, read_model, version_key
 from wallscan.vocabulary import Task
 
@@ -68,6 +69,7 @@ class Registry:
         cls, extra_roots: Iterable[Path] = (), defaults: Mapping[Task, str] | None = None, threads: int = 1
     ) -> "Registry":
         """Load the shipped models and those below ``extra_roots``."""
+        width_model()  # checked at the start like the others
         folders = model_folders([SHIPPED_MODELS, *extra_roots])
         return cls((load_model(folder, threads) for folder in folders), defaults)
 

@@ -54,6 +54,10 @@ class Settings(BaseSettings):
     upload_grace_s: PositiveFloat = 10
     upload_min_bytes_per_s: PositiveFloat = 10_000
 
+    surveys_dir: Path | None = None
+    survey_max_photos: PositiveInt = 10_000
+    survey_max_bytes: PositiveInt = 100 * 1024 * MIB
+
     api_keys: CommaSeparated[SecretStr] = []
     gateway_checks_keys: bool = False
     trusted_proxies: CommaSeparated[IPvAnyNetwork] = []

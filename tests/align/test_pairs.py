@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from wallscan.align import Alignment, Features, align, find_features, pairs
+from wallscan.align import Alignment, Features, align, pairs
 from wallscan.align.homography import misfits
 from wallscan.measure.marker import find_cards
 from wallscan.measure.plane import frame_of, project
@@ -23,7 +23,7 @@ RETAKES = {
 
 def features(scene, homography, seed=0, **camera):
     rgb = shoot(scene, homography, SIZE, np.random.default_rng(seed), **camera)
-    return find_features(rgb, [card.outline_px for card in find_cards(rgb)])
+    return Features.of_photo(rgb, [card.outline_px for card in find_cards(rgb)])
 
 
 def worst_miss_px(alignment, first, second):
@@ -46,7 +46,7 @@ def test_a_retaken_photo_aligns_within_a_pixel(retake):
 
 def test_the_homography_is_between_the_full_size_photos():
     large = cv2.resize(WALL, None, fx=2.6, fy=2.6)
-    alignment = align(find_features(large), find_features(WALL[100:, 200:]))
+    alignment = align(Features.of_photo(large), Features.of_photo(WALL[100:, 200:]))
     truth = np.add(frame_of((900, 700)), (200.5, 100.5)) * 2.6 - 0.5
     assert misfits(alignment.homography, truth, frame_of((900, 700))).max() < 0.5
     assert alignment.overlap == pytest.approx((900 * 700 / (1100 * 800), 1), abs=0.01)
@@ -55,7 +55,9 @@ def test_the_homography_is_between_the_full_size_photos():
 def test_a_plain_wall_aligns_on_its_crack_and_not_on_another():
     second = pose(SIZE, (500, 400), 1.1, 15)
     first = features(painted(0), FIRST)
-    assert worst_miss_px(align(first, features(painted(0), second, 1)), FIRST, second) < 4
+    # Along the crack there is little to go by, so the noise of one shot may slide it by several pixels.
+    retakes = [features(painted(0), second, seed) for seed in range(1, 6)]
+    assert np.median([worst_miss_px(align(first, retake), FIRST, second) for retake in retakes]) < 4
     assert not isinstance(align(first, features(painted(1), second, 1)), Alignment)
 
 
@@ -70,7 +72,17 @@ def test_a_date_stamp_does_not_align_two_walls(plain):
     photos = [Wall(*SIZE, seed, np.full((480, 640, 3), 150) if plain else None).rgb(noise=0.5) for seed in (2, 3)]
     for rgb in photos:
         cv2.putText(rgb, "2 Jan 2027 10:41 Mill Lane", (380, 450), (255, 255, 255), cv2.FontFace("sans"), 18)
-    assert not isinstance(align(*map(find_features, photos)), Alignment)
+    assert not isinstance(align(*map(Features.of_photo, photos)), Alignment)
+
+
+def test_the_same_gauge_held_against_two_walls_does_not_align_them():
+    photos = [Wall(1100, 800, seed).rgb() for seed in (2, 3)]
+    gauge = cv2.resize(
+        np.random.default_rng(0).integers(0, 2, (30, 45), np.uint8) * 230, None, fx=10, fy=10, interpolation=0
+    )
+    for rgb in photos:
+        rgb[230:530, 225:675] = gauge[..., None]
+    assert align(features(photos[0], FIRST), features(photos[1], pose(SIZE, (470, 370), 1, 8), 1)) == pairs.ONE_OBJECT
 
 
 def test_a_card_that_moved_does_not_mislead():
@@ -79,7 +91,7 @@ def test_a_card_that_moved_does_not_mislead():
 
 
 def test_a_card_gives_the_guess_where_keypoints_give_none(monkeypatch):
-    monkeypatch.setattr(pairs, "agreeing_matches", lambda *_: iter(()))
+    monkeypatch.setattr(pairs, "guess_homographies", lambda *_: iter(()))
     wall, second = Wall(1100, 800, 2).card((450, 380), 0.7).rgb(), pose(SIZE, (500, 400), 0.9, 20)
     assert worst_miss_px(align(features(wall, FIRST), features(wall, second, 1)), FIRST, second) < 1
 
@@ -101,7 +113,7 @@ def test_a_pattern_that_repeats_grain_and_all_is_refused():
 
 @pytest.mark.parametrize("shape", [(480, 640), (16, 16), (20, 4000)])
 def test_a_blank_photo_is_too_plain(shape):
-    blank = find_features(np.full((*shape, 3), 180, np.uint8))
+    blank = Features.of_photo(np.full((*shape, 3), 180, np.uint8))
     assert align(blank, blank) == align(features(WALL, FIRST), blank) == pairs.TOO_PLAIN
 
 

@@ -4,6 +4,7 @@ import json
 import pypdfium2
 import pytest
 from typer.testing import CliRunner
+from wallscan import Options
 from wallscan.cli.main import app
 from wallscan.errors import WallscanError
 from wallscan.settings import Settings
@@ -117,3 +118,28 @@ def test_a_photo_is_never_written_over(photos, command):
 def test_the_marker_command_writes_the_card(photos):
     assert CliRunner().invoke(app, ["marker", "--paper", "Letter"]).exit_code == 0
     assert pypdfium2.PdfDocument((photos.parent / "wallscan-marker.pdf").read_bytes())[0].get_size() == (612, 792)
+
+
+@pytest.mark.parametrize("source", ["site.wallscan", "out/photos", "out"])
+@pytest.mark.parametrize("table", ["out/photos/photos.csv", "out/photos.csv"])
+def test_an_unpacked_inspection_is_run_again_with_a_photo_table_and_keeps_the_rest(photos, source, table):
+    content = (photos / "north" / "1.jpg").read_bytes()
+    photo = {
+        "options": {"mm_per_px": 0.2},
+        "answer": WALL.inspector().inspect(content, Options(mm_per_px=0.2)).model_dump(mode="json"),
+        "photo_base64": base64.b64encode(content).decode(),
+    }
+    lines = [
+        {"format": "wallscan-inspection", "format_version": 1},
+        {"file": "a.jpg", "element": "Pier", "note": "Wet", "review": {"checked": True}, **photo},
+        {"file": "b.jpg", "element": "Wing", "note": "Dry", **photo},
+    ]
+    (photos.parent / "site.wallscan").write_text("\n".join(map(json.dumps, lines)))
+    assert run("survey site.wallscan --out out").exit_code == 0
+    (photos.parent / table).write_text("file,element,mm_per_px\nb,Vault,0.4\n")
+    assert "Kept from an earlier run: 1." in run(f"survey {source} --out out").stdout
+    rows = rows_of((photos.parent / "out/summary.csv").read_bytes())
+    assert sorted([row[name] for name in ("element", "inspector_note", "mm_per_px", "checked")] for row in rows) == [
+        ["Pier", "Wet", "0.2", "yes"],
+        ["Vault", "Dry", "0.4", "no"],
+    ]

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 from wallscan.api.app import create_app
-from wallscan.client import _upload
+from wallscan.client.requests import upload
 from wallscan.detectors.marked.likeness import heat_by_likeness
 from wallscan.errors import BadOptionError
 from wallscan.inspector import Inspector
@@ -130,7 +130,7 @@ def test_the_service_takes_areas_for_one_request_and_for_efflorescence_alone():
     with TestClient(create_app(Settings(), colour_registry())) as api:
         marked = api.post("/v1/classify/efflorescence", files=photo, data=areas).json()
         assert marked["label"] == "efflorescence"
-        assert api.send(_upload(api, "/v1/classify/efflorescence", photo["file"], Options(), AREAS)).json() == marked
+        assert api.send(upload(api, "/v1/classify/efflorescence", photo["file"], Options(), AREAS)).json() == marked
         assert api.post("/v1/classify/efflorescence", files=photo).json()["label"] == "intact"
         refusal = api.post("/v1/classify/bughole", files=photo, data=areas)
         assert (refusal.status_code, "for efflorescence only" in refusal.json()["detail"]) == (422, True)

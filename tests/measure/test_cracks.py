@@ -1,7 +1,7 @@
 import cv2
 import numpy as np
 import pytest
-from wallscan.report import wording
+from wallscan import wording
 from wallscan.schema.options import Options
 from wallscan.vocabulary import Defect
 

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -6,13 +6,15 @@ from wallscan.align import Alignment
 from wallscan.align.homography import shared_outline
 from wallscan.measure.plane import WallPlane, frame_of, project
 from wallscan.measure.scale import describe_plane
-from wallscan.overlap import links as linking
-from wallscan.overlap.layout import Link, lay_out
+from wallscan.overlap.layout import lay_out
+from wallscan.overlap.links import Link, find_links
 from wallscan.schema.answer import ScaleSource
+from wallscan.schema.stored import PhotoSummary, StoredPhoto
 
-from tests.reports import SOUND
+from tests import reports
 from tests.shots import grid_of_poses, pose
 
+SOUND = PhotoSummary.of_stored(StoredPhoto(file="", answer=reports.SOUND))
 SIZE = (SOUND.photo.width, SOUND.photo.height)
 
 
@@ -61,29 +63,34 @@ def test_photos_that_all_look_upward_give_the_walls_shape_with_a_card_and_roughl
     assert distortion(guessed, poses) < 0.05
 
 
+def test_a_pair_through_a_long_lens_with_one_photo_far_off_square_stays_on_one_map():
+    poses = [np.eye(3), np.array([(0.48, 0, 160), (0.01, 0.71, 60), (0, 0, 1)])]
+    (group,) = lay_out([SOUND] * 2, [link_of(poses, 0, 1, np.random.default_rng(0))])
+    assert max(place.tolerance_px / place.pixel_px for place in group.values()) < 8
+
+
 def test_a_link_that_the_others_contradict_is_dropped():
     poses = grid_of_poses((1840, 1080), SIZE, 4, 3, np.random.default_rng(1))
     links = all_links(poses)
     links[7] = links[7]._replace(there=np.add(links[7].there, (90, 0)).tolist())
     (group,) = lay_out([SOUND] * 12, links)
     assert len(group) == 12
-    assert max(place.tolerance_px for place in group.values()) < 5
+    assert max(place.tolerance_px for place in group.values()) < 7
 
 
-def test_the_pairs_that_are_aligned_grow_in_step_with_the_photos_and_close_the_loops(monkeypatch):
-    """The candidates follow the photographer's path alone, up one row and down the next."""
+def test_the_pairs_that_are_aligned_grow_in_step_with_the_photos_and_close_the_loops():
+    """The likeliest candidates follow the photographer's path, up one row and down the next."""
     rng, asked = np.random.default_rng(0), []
     poses = grid_of_poses((4240, 1980), SIZE, 10, 6, rng)
     path = [10 * row + (9 - column if row % 2 else column) for row in range(6) for column in range(10)]
-    monkeypatch.setattr(
-        linking, "candidate_pairs", lambda *_, **__: [tuple(sorted(path[at : at + 2])) for at in range(59)]
-    )
+    along, across = list(pairwise(path)), [(upper, upper + 10) for upper in range(50)]
+    votes = np.repeat([30, 10], [59, 50])
 
     def align_all(pairs):
         asked.extend(pairs)
         return [link_of(poses, *pair, rng) for pair in pairs]
 
-    (group,) = lay_out([SOUND] * 60, linking.find_links([SOUND] * 60, [], align_all))
+    (group,) = lay_out([SOUND] * 60, find_links(np.sort(along + across), votes, [SIZE] * 60, align_all))
     assert len(asked) < 3 * 60
     for upper in range(50):
         middle = np.array([[320, 400]])

@@ -13,6 +13,7 @@ from wallscan.review import apply_review
 from wallscan.schema.answer import Answer, Origin, PhotoInfo, ScaleSource
 from wallscan.schema.options import Options
 from wallscan.schema.review import Review
+from wallscan.schema.stored import PhotoSummary, StoredPhoto
 from wallscan.vocabulary import Defect
 
 from tests.shots import pose, shoot
@@ -38,19 +39,22 @@ def view(name, homography, masks=WALL.masks, **options):
 VIEWS = {name: view(name, each, **({"mm_per_px": MM_PER_PX} if name == "left" else {})) for name, each in POSES.items()}
 
 
+def place(name, answer, to_map, tolerance_px):
+    return Place(PhotoSummary.of_stored(StoredPhoto.model_construct(file=name, answer=answer)), to_map, tolerance_px)
+
+
 def mapped(views=VIEWS, poses=POSES, reviews=None):
     """Each photo lies a pixel or two off, as after a real alignment."""
     offsets = [np.array([(1, 0, 0), (0, 1, 1.5 * (at % 2)), (0, 0, 1)]) for at in range(len(poses))]
     wall = WallMap(
         {
-            name: Place(views[name][1], off @ np.linalg.inv(poses[name]), 4)
+            name: place(name, views[name][1], off @ np.linalg.inv(poses[name]), 4)
             for name, off in zip(poses, offsets, strict=True)
         }
     )
     for name, (photo, answer) in views.items():
-        automatic = wall.scales.carry_to(name, answer)
         review = Review.model_validate((reviews or {}).get(name, {}))
-        wall.add(name, apply_review(automatic, review, photo=photo), automatic)
+        wall.add(name, wall.scales.carry_to(wall.places[name], apply_review(answer, review, photo=photo)))
     return wall.finish()
 
 
@@ -81,8 +85,8 @@ def test_a_spall_that_no_photo_shows_whole_is_pieced_together():
 
 
 def test_a_carried_scale_says_where_it_came_from_and_is_less_sure():
-    wall = WallMap({name: Place(VIEWS[name][1], np.linalg.inv(POSES[name]), 4) for name in POSES})
-    middle = wall.scales.carry_to("middle", VIEWS["middle"][1])
+    wall = WallMap({name: place(name, VIEWS[name][1], np.linalg.inv(POSES[name]), 4) for name in POSES})
+    middle = wall.scales.carry_to(wall.places["middle"], VIEWS["middle"][1])
     assert (middle.scale.source, middle.scale_note) == (ScaleSource.OVERLAP, "The scale was carried over from left.")
     assert middle.scale.mm_per_px == pytest.approx(MM_PER_PX / 0.9, rel=0.01)
     assert middle.scale.uncertainty >= 0.02
@@ -112,15 +116,15 @@ def test_a_crack_that_only_one_photo_found_still_counts():
         assert any(crack.direction == "longitudinal" for crack in answer.defects[Defect.CRACK].regions)
 
 
-def test_a_hairline_counts_only_where_its_photo_is_the_best_unless_a_person_checked_it():
+def test_a_hairline_counts_only_where_its_photo_is_the_best_whether_or_not_it_is_checked():
     photo, answer = view("middle", POSES["middle"])
     for crack in answer.defects[Defect.CRACK].regions:
         crack.mean_width_px = 0.5
     views = {"left": view("left", POSES["left"], {}, mm_per_px=MM_PER_PX), "middle": (photo, answer)}
     poses = {name: POSES[name] for name in views}
     clipped, checked = (mapped(views, poses, {"middle": {"checked": each}})[0].defects[Defect.CRACK] for each in (0, 1))
-    assert (clipped.count, checked.count) == (1, 2)
-    assert clipped.regions[0].length_px < 0.8 * checked.regions[0].length_px
+    assert clipped == checked and clipped.count == 1
+    assert clipped.length_px < 0.8 * answer.defects[Defect.CRACK].regions[0].length_px / 0.9
 
 
 @pytest.mark.parametrize("photo", ["left", "middle"])
@@ -165,9 +169,9 @@ def test_specks_and_tangles_merge_into_a_valid_answer_with_no_more_than_their_su
         }
         views[name] = answer
     poses = {name: pose((80, 60), rng.uniform(20, 60, 2), rng.uniform(0.7, 1.4), 10) for name in views}
-    wall = WallMap({name: Place(answer, np.linalg.inv(poses[name]), 1.5) for name, answer in views.items()})
+    wall = WallMap({name: place(name, answer, np.linalg.inv(poses[name]), 1.5) for name, answer in views.items()})
     for name, answer in views.items():
-        wall.add(name, answer, answer)
+        wall.add(name, answer)
     merged = Answer.model_validate_json(wall.finish()[0].model_dump_json()).defects[defect]
     for size in ("count", "length_mm", "area_mm2"):
         summed = sum(getattr(answer.defects[defect], size) or 0 for answer in views.values())

@@ -13,10 +13,24 @@ from wallscan.photo.metadata import Gps, Metadata
 from wallscan.report.formats import FILE_TYPES, format_of_name, start_report
 from wallscan.vocabulary import TASK_DEFECTS
 
-from tests.reports import ANSWER, CRACK, PHOTO, RGB, SITE, UNSCALED, UNSEEN, WALL, report_of, rows_of, text_of, written
+from tests.reports import (
+    ANSWER,
+    CRACK,
+    PHOTO,
+    RGB,
+    SITE,
+    UNSCALED,
+    UNSEEN,
+    WALL,
+    held,
+    report_of,
+    rows_of,
+    text_of,
+    written,
+)
 
 
-@pytest.mark.parametrize("kind", sorted(FILE_TYPES.keys() - {"quantities"}))
+@pytest.mark.parametrize("kind", sorted(FILE_TYPES.keys() - {"quantities", "findings"}))
 def test_every_format_names_every_photo_and_tells_namesakes_apart(kind):
     report = start_report(kind)
     report.add("image.jpg", ANSWER, RGB)
@@ -99,7 +113,9 @@ def test_geojson_has_lines_for_cracks_and_closed_anticlockwise_rings_for_the_res
 
 
 def test_the_dxf_passes_the_auditor_and_is_in_millimetres_with_y_up():
-    drawing = ezdxf.read(io.StringIO(written("dxf", ["壁\n1.jpg", "2.jpg"]).decode()))
+    drawing = ezdxf.read(
+        io.StringIO(report_of("dxf", [held(name, ANSWER) for name in ("壁\n1.jpg", "2.jpg")]).decode())
+    )
     auditor = drawing.audit()
     assert not auditor.errors and not auditor.fixes and drawing.units == ezdxf.units.MM
     assert {"CRACK", "SPALL", "BUGHOLE", "EFFLORESCENCE"} <= {entity.dxf.layer for entity in drawing.modelspace()}
@@ -112,11 +128,10 @@ def test_the_dxf_passes_the_auditor_and_is_in_millimetres_with_y_up():
 def test_a_dxf_draws_the_photos_that_have_a_scale_and_names_the_others():
     report = start_report("dxf")
     report.add("near.jpg", ANSWER)
-    report.add("far.jpg", UNSCALED)
+    report.add("far.jpg", UNSCALED, element="Pier")
     space = ezdxf.read(io.StringIO(report.finish().decode())).modelspace()
     (note,) = space.query("TEXT[layer=='NOT_DRAWN']")
-    assert note.dxf.text.startswith("far.jpg: no scale. 1 crack") and len(space.query("*[layer=='CRACK']")) == 1
-    assert len(report.omitted) == 1
+    assert note.dxf.text.startswith("Pier, far.jpg: no scale. 1 crack") and len(space.query("*[layer=='CRACK']")) == 1
 
 
 def test_a_dxf_with_no_scale_at_all_is_refused():

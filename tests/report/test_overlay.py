@@ -1,8 +1,8 @@
 import cv2
 import numpy as np
 import pytest
+from wallscan.overlay.drawing import draw_overlay
 from wallscan.photo import Photo
-from wallscan.report.overlay import draw_overlay
 from wallscan.schema.options import Options
 from wallscan.vocabulary import TASK_DEFECTS, Defect
 

@@ -3,12 +3,11 @@ import time
 import numpy as np
 import pypdfium2
 import pytest
-from wallscan.report.entry import Entry
 from wallscan.report.pdf import LISTED_PHOTOS
 from wallscan.schema.stored import TitlePage
 from wallscan.vocabulary import Condition
 
-from tests.reports import ANSWER, CRACK, RGB, SITE, SOUND, UNSEEN, report_of, text_of, written
+from tests.reports import ANSWER, CRACK, RGB, SITE, SOUND, UNSEEN, held, report_of, text_of, written
 
 
 def test_one_photo_takes_two_pages_with_its_findings_their_ratings_the_model_and_the_limits():
@@ -48,8 +47,8 @@ def test_it_says_what_was_not_looked_for():
 
     peeling = SOUND.model_copy(update={"also_seen": {Condition.PEELING: 0.97}})
     assert "peeling paint" in not_sought(SOUND) and "peeling paint" not in not_sought(peeling)
-    assert "also seen: peeling paint" in text_of(report_of("pdf", [Entry("paint.jpg", peeling)]))
-    assert "Also peeling paint in 1 photo" in text_of(report_of("pdf", [*SITE, Entry("paint.jpg", peeling)]))
+    assert "also seen: peeling paint" in text_of(report_of("pdf", [held("paint.jpg", peeling)]))
+    assert "Also peeling paint in 1 photo" in text_of(report_of("pdf", [*SITE, held("paint.jpg", peeling)]))
 
 
 def test_the_date_is_that_of_the_place_and_not_utcs(monkeypatch):
@@ -67,7 +66,7 @@ def test_the_date_is_that_of_the_place_and_not_utcs(monkeypatch):
 
 def test_users_text_is_not_read_as_markup():
     words = '#panic("x") *a* $b$ <c> \\'
-    entries = [Entry(words, ANSWER, element=words, note=words, rgb=RGB), Entry("\udcff\0\n.jpg", error=words)]
+    entries = [held(words, ANSWER, element=words, note=words, rgb=RGB), held("\udcff\0\n.jpg", error=words)]
     assert text_of(report_of("pdf", entries, TitlePage(title=words, conclusion=words))).count(words) >= 6
 
 
@@ -79,7 +78,7 @@ def test_it_never_calls_an_unseen_wall_sound():
 def test_a_long_survey_is_counted_whole_and_names_every_photo_that_was_left_out():
     count = LISTED_PHOTOS + 5
     kinds = {"sound": SOUND, "dark": UNSEEN, "bad": ANSWER}
-    text = text_of(report_of("pdf", [Entry(f"{kind}{n}.jpg", kinds[kind]) for kind in kinds for n in range(count)]))
+    text = text_of(report_of("pdf", [held(f"{kind}{n}.jpg", kinds[kind]) for kind in kinds for n in range(count)]))
     assert all(f"dark{n}.jpg" in text for n in range(count))
     assert all(part in text for part in (f"{3 * count} photos", f"{count} with none found", "not listed: 5."))
 

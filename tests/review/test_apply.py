@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from wallscan import Inspection, Options, Review, apply_review
 from wallscan.errors import BadReviewError
 from wallscan.photo import decode_photo
-from wallscan.report.wording import quantity, width
 from wallscan.vocabulary import Defect
+from wallscan.wording import quantity, width
 
 from tests.walls import Wall, inspector_of, meander
 
@@ -135,9 +135,11 @@ def test_a_gauge_reading_sets_the_width_and_the_rating_at_any_scale_or_none(scal
     answer = reviewed(step("gauge", place=[(400, 60)], width_mm=6), photo=None, **scale)
     cracks = answer.defects[CRACK]
     gauged = cracks.regions[1]
-    assert (gauged.origin, gauged.max_width_mm, cracks.max_width_mm) == ("corrected", 6, 6)
-    assert (cracks.rating.classes, cracks.rating.basis) == (["CS3"], "width 6.00 mm by gauge")
-    assert quantity(CRACK, cracks).endswith("6.00 mm by gauge") and width(gauged, "mean")
+    assert (gauged.origin, gauged.max_width_mm) == ("corrected", 6) and width(gauged, "mean")
+    assert (gauged.rating.classes, gauged.rating.basis) == (["CS3"], "width 6.00 mm by gauge")
+    if answer.scale:
+        assert (cracks.max_width_mm, cracks.rating) == (6, gauged.rating)
+        assert quantity(CRACK, cracks).endswith("6.00 mm by gauge")
 
 
 def test_a_filled_crack_gets_its_width_and_rating_from_a_gauge():

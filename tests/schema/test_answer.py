@@ -2,10 +2,10 @@ import json
 
 import pytest
 from pydantic import ValidationError
-from wallscan.report.overlay import draw_overlay
-from wallscan.report.wording import quantity, scale, summary
+from wallscan.overlay.drawing import draw_overlay
 from wallscan.schema.answer import Classification, Inspection
 from wallscan.schema.options import Options
+from wallscan.wording import quantity, scale, summary
 
 from tests.walls import damaged_wall
 

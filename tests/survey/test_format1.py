@@ -5,8 +5,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from wallscan.limits.sizes import Limits
-from wallscan.survey.store import Result, Survey
+from wallscan.schema.stored import StoredPhoto
+from wallscan.survey.store import Survey
 from wallscan.survey.write_up import write_up
 
 from tests.reports import text_of
@@ -26,7 +26,7 @@ def holds(new, old):
 @pytest.mark.parametrize("name", ["north/damaged.jpg", "dark.jpg", "sound.jpg", "empty.jpg"])
 def test_every_stored_value_is_read(name):
     stored = (FORMAT_1 / "survey" / "results" / f"{name}.json").read_bytes()
-    assert holds(Result.model_validate_json(stored).model_dump(mode="json"), json.loads(stored))
+    assert holds(StoredPhoto.model_validate_json(stored).model_dump(mode="json"), json.loads(stored))
 
 
 @pytest.fixture
@@ -40,7 +40,7 @@ def old(tmp_path):
 
 def test_it_is_written_up_again_with_the_same_figures(old):
     before = summary(old)
-    tally = write_up(Survey(old), Limits())
+    tally = write_up(Survey(old))
     assert all(map(holds, summary(old), before)) and len(summary(old)) == 4 and not tally.missing_pictures
     findings = table(old, "findings")
     assert [(row["element"], row["number"]) for row in findings] == [

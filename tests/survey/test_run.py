@@ -8,7 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from wallscan import Inspector, Options
 from wallscan.errors import SurveyError, UnknownModelError
-from wallscan.limits.sizes import Limits
 from wallscan.settings import Settings
 from wallscan.survey.claim import claim
 from wallscan.survey.run import run_survey
@@ -138,7 +137,7 @@ def test_the_reports_go_only_once_a_result_changes_and_half_a_survey_is_not_writ
     save(photos, {"b.png": wall(4)})
     stop_late()
     with pytest.raises(SurveyError, match="not finished"):
-        write_up(Survey(out), Limits())
+        write_up(Survey(out))
     assert not (out / "report.pdf").exists() and not (out / "summary.csv").exists()
 
 

@@ -3,9 +3,8 @@ import shutil
 import ezdxf
 import numpy as np
 import pytest
-from wallscan.limits.sizes import Limits
 from wallscan.schema.review import Review
-from wallscan.survey import alignment
+from wallscan.site import alignment
 from wallscan.survey.store import Survey
 from wallscan.survey.write_up import write_up
 
@@ -76,8 +75,8 @@ def test_reports_follow_a_review_with_no_photos_and_no_aligning(site, monkeypatc
     shutil.rmtree(site[0])
     monkeypatch.setattr(alignment, "align", None)
     gauge = {"action": "gauge", "place": [(200, 190)], "width_mm": 6}
-    Survey(site[1]).save_review("north/2.png", Review.model_validate({"steps": [gauge]}))
-    write_up(Survey(site[1]), Limits())
+    Survey(site[1]).reviews.save("north/2.png", Review.model_validate({"steps": [gauge]}))
+    write_up(Survey(site[1]))
     row = quantities(site[1])["north", "5 to 15 mm"]
     assert (float(row["length_mm"]), row["corrected"]) == (pytest.approx(LENGTH_PX / 2, rel=0.02), "1")
 

@@ -5,8 +5,8 @@ from functools import partial
 import pytest
 from starlette.responses import JSONResponse
 from wallscan.api.page.review_server import create_review_app
-from wallscan.api.page.survey import OpenSurvey
-from wallscan.limits.sizes import Limits
+from wallscan.schema.review import Review
+from wallscan.settings import Settings
 from wallscan.survey.store import Survey
 
 from tests.servers import in_thread, wait_until
@@ -21,10 +21,9 @@ def reviewed(plain_model, tmp_path):
     """The survey, its gateway and the page's address. Its photos are listed as wide, fine, broken and sound."""
     save(tmp_path / "photos", {"north/wide.png": wall(6), "fine.png": wall(3), "sound.png": wall(), "broken.jpg": b"?"})
     survey(tmp_path / "photos", tmp_path / "out")
-    opened = OpenSurvey(Survey(tmp_path / "out"), Limits())
-    gateway = Gateway(create_review_app(opened), prefix="")
+    gateway = Gateway(create_review_app(tmp_path / "out", Settings()), prefix="")
     with in_thread(gateway) as url:
-        yield opened.survey, gateway, f"{url}/"
+        yield Survey(tmp_path / "out"), gateway, f"{url}/"
 
 
 def test_a_keyboard_alone_gets_through_a_survey(reviewed, visit, expect):
@@ -46,7 +45,7 @@ def test_a_keyboard_alone_gets_through_a_survey(reviewed, visit, expect):
 
     cracks = csv_rows(page)
     assert [(row["file"], float(row["max_width_mm"])) for row in cracks] == [("fine.png", 0.4)]
-    assert cracks == table(survey.out, "findings") and survey.review("north/wide.png").checked
+    assert cracks == table(survey.out, "findings") and survey.reopened().reviews.get("north/wide.png").checked
     page.reload()
     expect(page.locator("#tally")).to_have_text("2 of 4 checked")
     expect(page.locator("#photos span").first).to_have_text("✓ Checked · No defects found")
@@ -56,29 +55,57 @@ def test_edits_that_could_not_be_saved_are_announced_and_then_saved_in_order(rev
     survey, gateway, url = reviewed
     page = visit(url=url)
     finding(page, "C1").click()
-    gateway.replies["/review?revision"] = BAD_GATEWAY
+    gateway.replies["/reviews/"] = BAD_GATEWAY
     button(page, "Reject").click()
     expect(page.locator("#trouble")).to_contain_text("not saved")
     button(page, "CSV").click()
     expect(page.locator("#notice")).to_contain_text("would lack them")
     gateway.replies.clear()
-    gateway.held.add("/review?revision")
+    gateway.held.add("/reviews/")
     button(page, "Try again").click()
     page.get_by_label("Note on the photo").fill("Joint")
     button(page, "Report").click()
     page.get_by_label("Site").fill("Mill Lane")
     gateway.held.clear()
-    wait_until(lambda: (review := survey.review("north/wide.png")) and review.note and survey.title_page.site)
-    assert len(survey.review("north/wide.png").steps) == 1 and len(list(survey.stored("reviews"))) == 1
+    wait_until(
+        lambda: (review := survey.reopened().reviews.get("north/wide.png")) and review.note and survey.title_page.site
+    )
+    assert (
+        len(survey.reopened().reviews.get("north/wide.png").steps) == 1 and len(survey.reopened().reviews.stamps) == 1
+    )
 
 
 def test_a_long_list_has_rows_only_near_the_view_and_its_end_is_a_key_away(reviewed, visit, expect):
     _, gateway, url = reviewed
-    photos = [{"name": f"{number}.jpg", "error": "Cut off."} for number in range(3000)]
-    gateway.replies["/survey?"] = JSONResponse({"photos": photos, "title_page": {}})
+    photos = [
+        {"file": f"{number}.jpg", "status": "failed", "severity": 0, "error": "Cut off."} for number in range(3000)
+    ]
+    gateway.replies["/photos?"] = JSONResponse({"photos": photos})
     page = visit(url=url)
     button_of = partial(page.get_by_role, "button")
     button_of(name="0.jpg").first.press("End")
     expect(button_of(name="2999.jpg")).to_be_focused()
     expect(button_of(name="2999.jpg")).to_be_in_viewport(ratio=0.99)
     assert page.locator("#photos li").count() < 100
+
+
+def test_two_tabs_that_review_one_photo_lose_none_of_each_others_work(reviewed, visit, expect):
+    survey, _, url = reviewed
+    first, second = visit(url=url), visit(url=url)
+
+    def stored():
+        return survey.reopened().reviews.get("north/wide.png") or Review()
+
+    for page in (first, second):
+        expect(finding(page, "C1")).to_be_visible()
+    finding(first, "C1").click()
+    button(first, "Reject").click()
+    wait_until(lambda: stored().steps)
+    for note in ("Joint", "Open joint"):
+        second.get_by_label("Note on the photo").fill(note)
+        second.keyboard.press("Tab")
+        wait_until(lambda note=note: stored().note == note)
+    assert len(stored().steps) == 1
+    first.keyboard.press("Control+z")
+    wait_until(lambda: not stored().steps)
+    assert stored().note == "Open joint"

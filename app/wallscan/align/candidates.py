@@ -1,58 +1,93 @@
-"""Choose, among many photos, the few pairs that are worth aligning."""
+"""Choose, among many photos, the few pairs that are worth aligning.
 
-from collections.abc import Sequence
+OpenCV's index for binary descriptors (FLANN's LSH) finds as many pairs, but takes several times as long on 300 photos:
+`python -m benchmarks.libraries`.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
 
 import numpy as np
-from scipy import sparse
 
-from wallscan.align.keypoints import DESCRIPTOR_BYTES
+from wallscan.align.keypoints import DESCRIPTOR_BYTES, Keypoints
 from wallscan.arrays import Array
 
-STEP_BYTES, NEIGHBOURS = 3, 4
-CLOSE_BITS = 40  # of 256
+MOST_KEYPOINTS = 700_000  # in the index, which bounds its memory; of more than 330 photos, each gives its best
+SORTS, NEIGHBOURS = 32, 12
+CLOSE_BITS = 56  # of 256
+SAME_TURN, SAME_SHIFT_PX = 0.7, 200  # in radians or the zoom's logarithm, and in pixels of the thumbnail
+BINS = 64
 
 
 def candidate_pairs(
-    descriptors: Sequence[Array], per_photo: int = 5, sides: Sequence[int] | None = None, fewest_votes: float = 0
-) -> list[tuple[int, int]]:
-    """Pairs of positions, likeliest first: each photo with the ``per_photo`` that share most keypoints with it.
+    photos: Iterable[Keypoints], count: int, most_keypoints: int = MOST_KEYPOINTS
+) -> tuple[Array, Array]:
+    """Pairs ``(n, 2)`` of positions among ``count`` photos, likeliest first, and the votes of each.
 
-    With ``sides``, a number for each photo, only photos on different sides are paired. A vote is about one shared
-    keypoint; the likeliest stranger gets one or two.
+    A vote is a keypoint that both photos show, under one motion of the camera. The likeliest stranger gets about two.
     """
-    if len(descriptors) < 2:
-        return []
-    votes = _votes(descriptors, np.arange(len(descriptors)) if sides is None else np.asarray(sides))
-    pairs = {}
-    for photo in range(len(descriptors)):
-        row = slice(*votes.indptr[photo : photo + 2])
-        for at in np.argsort(-votes.data[row], kind="stable")[:per_photo]:
-            other = int(votes.indices[row][at])
-            pairs[min(photo, other), max(photo, other)] = votes.data[row][at]
-    return sorted((pair for pair in pairs if pairs[pair] >= fewest_votes), key=lambda pair: -pairs[pair])
+    indexed = [keypoints.best(most_keypoints // count) for keypoints in photos]
+    owners = np.repeat(np.arange(count, dtype=np.int32), [len(each.places) for each in indexed])
+    if not len(owners):
+        return np.empty((0, 2), int), np.empty(0)
+    every = Keypoints(
+        np.concatenate([each.places - each.places.mean() for each in indexed if len(each.places)]),
+        np.concatenate([each.axes for each in indexed]),
+        np.vstack([each.descriptors for each in indexed]),
+    )
+    del indexed
+    first, second = _close_descriptors(every.descriptors, owners)
+    pairs, pair_of_match = np.unique(owners[first].astype(int) * count + owners[second], return_inverse=True)
+    votes = _votes(every, first, second, pair_of_match)
+    order = np.argsort(-votes, kind="stable")
+    return np.column_stack(np.divmod(pairs[order], count)), votes[order]
 
 
-def _votes(descriptors: Sequence[Array], sides: Array) -> sparse.csr_array:
-    """How many close descriptors each two photos have, found without comparing all with all.
+def likeliest(pairs: Array, per_photo: int) -> list[tuple[int, int]]:
+    """Of ``candidate_pairs``, those that are among the first few of either photo."""
+    seen, kept = Counter[int](), []
+    for first, second in pairs.tolist():
+        if min(seen[first], seen[second]) < per_photo:
+            kept.append((first, second))
+        seen.update((first, second))
+    return kept
 
-    Close descriptors are likely to be equal in some run of bytes. So they are sorted by one run after another,
-    and each is compared with only its next few in that order.
+
+def _close_descriptors(descriptors: Array, owners: Array) -> tuple[Array, Array]:
+    """Both rows of each match between two photos, found without comparing all with all.
+
+    Close descriptors are likely to be equal in a few bytes chosen at random. So they are sorted by one such choice
+    after another, and each is compared with only its next few in that order.
     """
-    every = np.vstack(descriptors)
-    photos = np.repeat(np.arange(len(descriptors)), [len(each) for each in descriptors])
-    found = []
-    for start in range(0, DESCRIPTOR_BYTES, STEP_BYTES):
-        words = np.roll(every, start, axis=1).view(np.uint64)
-        order = np.argsort(words[:, 0])
-        columns = [words[order, column] for column in range(words.shape[1])]
+    rng, words, found = np.random.default_rng(0), descriptors.view(np.uint64), np.empty(0, int)
+    for _ in range(SORTS):
+        keys = np.ascontiguousarray(descriptors[:, rng.permutation(DESCRIPTOR_BYTES)[:4]]).view("<u4")[:, 0]
+        order = np.sort(keys.astype(np.uint64) << 32 | np.arange(len(keys), dtype=np.uint64)).astype(np.uint32)
+        columns, matches = [column[order] for column in words.T], [found]
         for step in range(1, NEIGHBOURS + 1):
             bits = sum(np.bitwise_count(column[step:] ^ column[:-step]).astype(np.int16) for column in columns)
             close = np.flatnonzero(bits <= CLOSE_BITS)
-            found.append(order[close] * len(every) + order[close + step])
-    links = np.array(np.divmod(np.unique(np.concatenate(found)), len(every)))
-    # A descriptor with many likenesses, as along any straight edge, says little.
-    weights = 1 / np.bincount(links.ravel())[links].prod(0)
-    first, second = photos[links]
-    apart = sides[first] != sides[second]
-    votes = sparse.csr_array((weights[apart], (first[apart], second[apart])), (len(descriptors),) * 2)
-    return votes + votes.T
+            low, high = np.sort([order[close], order[close + step]], axis=0).astype(int)
+            matches.append((low * len(keys) + high)[owners[low] != owners[high]])
+        found = np.sort(np.concatenate(matches))
+        found = found[np.diff(found, prepend=-1) > 0]
+        if len(found) > max(len(keys), MOST_KEYPOINTS):  # only near copies give so many, and they need no more
+            break
+    return np.divmod(found, len(descriptors))
+
+
+def _votes(every: Keypoints, first: Array, second: Array, pair_of_match: Array) -> Array:
+    """For each pair of photos, its fullest bin of turn, zoom and shift (a Hough transform)."""
+    likenesses = np.bincount(np.append(first, second))
+    weights = 1 / np.sqrt(likenesses[first] * likenesses[second])  # one with many, as along any edge, says little
+    turns = every.axes[second] / every.axes[first]
+    shifts = every.places[second] / np.sqrt(turns) - every.places[first] * np.sqrt(turns)
+    motions = np.log(turns) / SAME_TURN, shifts / SAME_SHIFT_PX
+    votes = np.zeros(pair_of_match.max(initial=-1) + 1)
+    for offset in (1 / 6, 1 / 2, 5 / 6):  # a motion at the edge of one grid's bin lies inside another's
+        keys = pair_of_match
+        for axis in (part for motion in motions for part in (motion.real, motion.imag)):
+            keys = keys * BINS + np.floor(axis + offset).astype(int) % BINS
+        bins, bin_of_match = np.unique(keys, return_inverse=True)
+        np.maximum.at(votes, bins // BINS**4, np.bincount(bin_of_match, weights))
+    return votes

@@ -6,7 +6,7 @@ import numpy as np
 from wallscan.arrays import Array
 from wallscan.measure.plane import frame_of, project
 
-UNIT_PX = 300  # coordinates are fitted in this unit, about half a view
+UNIT_PX = 300  # coordinates are fitted in this unit, about half a thumbnail
 STIFFNESS = 0.02  # a tile's error over a usual tilt, both in that unit
 # Times a homography's first eight entries, these give zero if it only turns, zooms and moves.
 UNTILTED = np.array([(1, 0, 0, 0, -1, 0, 0, 0), (0, 1, 0, 1, 0, 0, 0, 0), *np.eye(8)[6:]])
@@ -37,6 +37,11 @@ def _from_units(centre: Array) -> Array:
 
 def shift_matrix(shift: Array) -> Array:
     return np.array([[1, 0, shift[0]], [0, 1, shift[1]], [0, 0, 1]], float)
+
+
+def zoom_matrix(zoom: float) -> Array:
+    """The homography of a resize, for coordinates that name pixel centres."""
+    return np.array([[zoom, 0, (zoom - 1) / 2], [0, zoom, (zoom - 1) / 2], [0, 0, 1]])
 
 
 def shared_outline(size: tuple[int, ...], other_size: tuple[int, ...], homography: Array) -> Array:

@@ -2,22 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 
 import cv2
 import numpy as np
 
 from wallscan.align.correlation import TILE_PX
+from wallscan.align.detail import is_plain
 from wallscan.align.features import Features
-from wallscan.align.homography import fit_homography, shared_outline, shift_matrix, zoom_at
-from wallscan.align.keypoints import agreeing_matches
+from wallscan.align.homography import shared_outline, shift_matrix, zoom_at
+from wallscan.align.keypoints import guess_homographies
 from wallscan.align.texture import ROUGH_PX, Fit, Texture
-from wallscan.align.views import is_plain
 from wallscan.arrays import Array
-from wallscan.measure.plane import project
+from wallscan.measure.plane import frame_of, project
 
-GUESSES, MIN_MATCHES = 3, 4
-GUESS_REACH_PX, GUESS_STIFFNESS = 12, 0.3  # keypoints are placed roughly, and say little of the tilt
 MAX_ZOOM = 5
 MIN_SUPPORT = 0.25  # one wall usually gives over 0.5; a date stamp, or two cracks of like shape, under 0.2
 
@@ -42,36 +39,35 @@ class Mismatch:
 
 TOO_PLAIN = Mismatch("A photo shows too little texture to align. Include a joint, a stain or more of the crack.")
 NOTHING_SHARED = Mismatch("The photos show different walls, or overlap too little. Let them share at least a third.")
+ONE_OBJECT = Mismatch("The photos share a gauge or another object, but not the wall around it.")
 REPEATING = Mismatch("The photos share only lines or a repeating pattern, which fit in several ways. Move closer.")
 
 
-def align(first: Features, second: Features, guess: Array | None = None) -> Alignment | Mismatch:
-    """``guess``, if given, is a homography that is right to about 2% of the photo's side."""
-    if any(min(each.view.shape) < TILE_PX for each in (first, second)):
+def align(first: Features, second: Features) -> Alignment | Mismatch:
+    if any(min(each.grey.shape) < TILE_PX for each in (first, second)):
         return TOO_PLAIN
-    mismatch = None
-    for between_views in _guesses(first, second, guess):
-        outcome = _confirm(first, second, between_views)
+    mismatch, tried = None, list[Array]()
+    for guess in _guesses(first, second):
+        corners = project(guess, frame_of(first.grey.shape[::-1]))
+        if any(np.abs(corners - earlier).max() < TILE_PX for earlier in tried):
+            continue
+        tried.append(corners)
+        outcome = _confirm(first, second, guess)
         if isinstance(outcome, Alignment):
             return outcome
         mismatch = outcome or mismatch
-    return TOO_PLAIN if is_plain(first.view) or is_plain(second.view) else mismatch or NOTHING_SHARED
+    return TOO_PLAIN if is_plain(first.grey) or is_plain(second.grey) else mismatch or NOTHING_SHARED
 
 
-def _guesses(first: Features, second: Features, given: Array | None) -> Iterator[Array]:
-    """Homographies between the views, likeliest first."""
-    if given is not None:
-        yield second.to_view @ given @ np.linalg.inv(first.to_view)
-    for here, there in islice(agreeing_matches(first.keypoints, second.keypoints, MIN_MATCHES), GUESSES):
-        agree = cv2.estimateAffinePartial2D(here, there, ransacReprojThreshold=GUESS_REACH_PX)[1].ravel() > 0
-        if agree.sum() >= MIN_MATCHES:
-            yield fit_homography(here[agree], there[agree], GUESS_STIFFNESS)
+def _guesses(first: Features, second: Features) -> Iterator[Array]:
+    """Homographies between the thumbnails, likeliest first."""
+    yield from guess_homographies(first.keypoints, second.keypoints)
     if len(first.cards) and len(second.cards):
         yield cv2.findHomography(first.cards[0], second.cards[0])[0]
 
 
 def _confirm(first: Features, second: Features, guess: Array) -> Alignment | Mismatch | None:
-    shared = shared_outline(first.view.shape[::-1], second.view.shape[::-1], guess)
+    shared = shared_outline(first.grey.shape[::-1], second.grey.shape[::-1], guess)
     if not len(shared) or not 1 / MAX_ZOOM < (zoom := zoom_at(guess, shared.mean(0))) < MAX_ZOOM:
         return None
     if zoom >= 1:
@@ -86,6 +82,8 @@ def _confirm_from_wide(wide: Features, close: Features, guess: Array, zoom: floa
         fit = texture.refine(guess)
         if fit is None or fit.support < MIN_SUPPORT:
             return None
+        if texture.matches_only_an_island(fit):
+            return ONE_OBJECT
         shift = texture.unique_shift(fit)
         if shift is None:
             break
@@ -96,12 +94,12 @@ def _confirm_from_wide(wide: Features, close: Features, guess: Array, zoom: floa
 
 
 def _between_photos(wide: Features, close: Features, fit: Fit) -> Alignment | None:
-    homography = np.linalg.inv(close.to_view) @ fit.homography @ wide.to_view
+    homography = np.linalg.inv(close.to_thumbnail) @ fit.homography @ wide.to_thumbnail
     shared = shared_outline(wide.size, close.size, homography)
     if not len(shared):
         return None
     overlap = _share(shared, wide.size), _share(project(homography, shared), close.size)
-    points = project(np.linalg.inv(wide.to_view), fit.centres)
+    points = project(np.linalg.inv(wide.to_thumbnail), fit.centres)
     return Alignment(homography / homography[2, 2], overlap, fit.error_px / wide.zoom, points)
 
 

@@ -6,40 +6,46 @@ import cv2
 import numpy as np
 
 from wallscan.align.correlation import locate_tile, match_tiles
+from wallscan.align.detail import even_detail, grain
 from wallscan.align.features import Features
 from wallscan.align.homography import fit_homography, misfits
-from wallscan.align.views import even_detail, grain
-from wallscan.arrays import Array, ByteImage, FloatImage
+from wallscan.arrays import Array, ByteImage
 from wallscan.measure.plane import project
 
 ROUNDS = 6
 ROUGH_PX, AGREEMENT_PX, SETTLED_PX = 3, 1.5, 1.0
 MIN_TILES = 6
-PROBES, MIN_UNIQUE = 12, 3  # tiles that are sought in the whole view, and how many must have one clear place
+PROBES, MIN_UNIQUE = 12, 3  # tiles that are sought in the whole thumbnail, and how many must have one clear place
+# The rim of the overlap, and the windows that are correlated in it. On real pairs, years apart too, over 0.4 of a rim
+# matches; on two walls with one gauge, under 0.3.
+RIM_PX, RIM_WINDOW_PX, LEAST_RIM_MATCHED = 24, 33, 1 / 3
+DETAILED, CORRELATED = 0.4, 0.35  # a window's mean square, and its correlation coefficient
+LEAST_RIM_DETAILED = 0.15  # a plainer rim, as of paint, speaks neither for nor against
 
 
 @dataclass(frozen=True)
 class Fit:
-    homography: Array  # from the wide view to the close one
-    centres: Array  # (n, 2) of the tiles that agree, in the wide view
+    homography: Array  # from the wide thumbnail to the close one
+    centres: Array  # (n, 2) of the tiles that agree, in the wide thumbnail
     support: float  # their share of the textured tiles, times their mean likeness
     error_px: float
+    grey: ByteImage  # the close thumbnail, laid on the wide one
+    overlap: ByteImage  # where both show the wall
 
 
 class Texture:
-    """Two views, compared at the resolution of the ``wide`` one; the ``close`` one shows the wall ``zoom`` as large."""
+    """Two thumbnails, compared at the resolution of the ``wide`` one; ``close`` is ``zoom`` times as large."""
 
     def __init__(self, wide: Features, close: Features, zoom: float) -> None:
         self._zoom, self._wide_wall, self._close_wall = zoom, wide.wall, close.wall
-        self._wide = wide.view
-        self._detail = even_detail(wide.view) * self._wide_wall
-        self._close = cv2.GaussianBlur(close.view, (0, 0), 0.5 * np.sqrt(zoom**2 - 1) + 0.01)
+        self._wide = wide.grey
+        self._detail = even_detail(wide.grey) * self._wide_wall
+        self._close = cv2.GaussianBlur(close.grey, (0, 0), 0.5 * np.sqrt(zoom**2 - 1) + 0.01)
 
     def refine(self, homography: Array) -> Fit | None:
         """Each round fits the tiles that agree, which brings tiles further off within reach of the next."""
-        fit = None
+        grey, overlap = self._warp(homography)
         for _ in range(ROUNDS):
-            grey, overlap = self._warp(homography)
             tiles = match_tiles(self._detail, even_detail(grey) * overlap, overlap)
             here, moved = tiles.centres, tiles.centres + tiles.shifts
             if len(here) < MIN_TILES:
@@ -55,21 +61,32 @@ class Texture:
                 agree = errors < reach_px
             if agree.sum() < MIN_TILES:
                 return None
-            error_px = float(np.sqrt(np.mean(errors[agree] ** 2)))
-            fit = Fit(homography, here[agree], tiles.likeness[agree].sum() / max(tiles.textured, MIN_TILES), error_px)
+            grey, overlap = self._warp(homography)
             if misfits(homography, here, before).max() < SETTLED_PX * self._zoom:
                 break
-        return fit
+        support = tiles.likeness[agree].sum() / max(tiles.textured, MIN_TILES)
+        return Fit(homography, here[agree], support, float(np.sqrt(np.mean(errors[agree] ** 2))), grey, overlap)
+
+    def matches_only_an_island(self, fit: Fit) -> bool:
+        """A wall runs on to the edge of the overlap. A gauge that was held against two walls does not."""
+        rim = fit.overlap - cv2.erode(fit.overlap, np.ones((2 * RIM_PX + 1,) * 2), borderValue=0)
+        first, second = self._detail * rim, even_detail(fit.grey) * rim
+        cover, first_power, second_power, common = (
+            cv2.blur(each, (RIM_WINDOW_PX, RIM_WINDOW_PX))[::4, ::4][rim[::4, ::4] > 0]
+            for each in (rim.astype(np.float32), first * first, second * second, first * second)
+        )
+        detailed = np.maximum(first_power, second_power) > DETAILED * cover
+        matched = common[detailed] > CORRELATED * np.sqrt(np.abs(first_power * second_power))[detailed]
+        return bool(detailed.mean() > LEAST_RIM_DETAILED and matched.mean() < LEAST_RIM_MATCHED)
 
     def unique_shift(self, fit: Fit) -> Array | None:
         """The shift from the fit at which several tiles match far better than anywhere else; zero if it is right.
 
         Brick, tiles and formwork also fit when they are a course out, and so does another wall of the same bond.
         """
-        grey, overlap = self._warp(fit.homography)
         probes = np.random.default_rng(0).permutation(fit.centres)[:PROBES]
         for detail_of in (lambda view, wall: even_detail(view) * wall, grain):
-            first, second = detail_of(self._wide, self._wide_wall), detail_of(grey, overlap)
+            first, second = detail_of(self._wide, self._wide_wall), detail_of(fit.grey, fit.overlap)
             shifts = []
             for centre in probes:
                 if (shift := locate_tile(first, second, centre)) is not None:
@@ -79,8 +96,8 @@ class Texture:
                         return shift
         return None
 
-    def _warp(self, homography: Array) -> tuple[FloatImage, ByteImage]:
-        """The close view's detail as the wide one would see it, and where both show the wall."""
+    def _warp(self, homography: Array) -> tuple[ByteImage, ByteImage]:
+        """The close thumbnail's detail as the wide one would see it, and where both show the wall."""
         size, back = self._detail.shape[::-1], cv2.WARP_INVERSE_MAP
         overlap = cv2.warpPerspective(self._close_wall, homography, size, flags=back) & self._wide_wall
         grey = cv2.warpPerspective(

@@ -8,10 +8,12 @@ from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from wallscan.api import comparisons, downloads, models, operations, page, photos, reports, reviews
+from wallscan.api import comparisons, downloads, models, operations, photos, reports, reviews, surveys
 from wallscan.api.access import REQUEST_ID, AccessLog
-from wallscan.api.keys import require_key
+from wallscan.api.guards import require_key
 from wallscan.api.openapi import publish_models
+from wallscan.api.page import routes
+from wallscan.api.page.files import file_routes
 from wallscan.api.problems import answer_with_problems
 from wallscan.api.service import Service
 from wallscan.registry import Registry
@@ -40,17 +42,18 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
     app.state.service = service
     for router in (photos.router, comparisons.router, reviews.router, reports.router, downloads.router, models.router):
         app.include_router(router, dependencies=[Depends(require_key)])
-    app.include_router(operations.router)
-    app.include_router(page.router)
+    app.include_router(routes.router, dependencies=[Depends(require_key)])
+    for router in (surveys.reviewing, surveys.keeping, operations.router, file_routes(survey=None)):
+        app.include_router(router)
     answer_with_problems(app)
     publish_models(app)
     if settings.cors_origins:
         app.add_middleware(
             CORSMiddleware,
             allow_origins=settings.cors_origins,
-            allow_methods=["GET", "POST"],
-            allow_headers=["Authorization", "X-API-Key", REQUEST_ID],
-            expose_headers=["Retry-After", REQUEST_ID, reports.MISSING_HEADER],
+            allow_methods=["GET", "POST", "PUT", "DELETE"],
+            allow_headers=["Authorization", "X-API-Key", "If-Match", REQUEST_ID],
+            expose_headers=["Retry-After", "ETag", REQUEST_ID, *downloads.REPORT_HEADERS],
         )
     app.add_middleware(AccessLog, metrics=service.metrics)
     return app

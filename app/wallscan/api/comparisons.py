@@ -1,23 +1,27 @@
 """The call that compares two visits."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
-from typing import Annotated, Literal
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated, Literal, TypeVar
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
 
-from wallscan.api.downloads import download
+from wallscan.api.downloads import as_json, download
 from wallscan.api.problems import describe_problems
-from wallscan.api.service import CurrentService
-from wallscan.api.upload import PHOTO_SCHEMA
+from wallscan.api.service import CurrentService, Service
+from wallscan.api.upload import PHOTO_SCHEMA, Upload
 from wallscan.errors import BadUploadError, PhotoTooLargeError, WallscanError
+from wallscan.limits.sizes import Limits
 from wallscan.photo import count_pixels, decode_photo
-from wallscan.report.comparison import ComparedPair, ComparisonPdf
+from wallscan.report.comparison import ComparisonPdf
 from wallscan.schema.comparison import AFTER_FIELD, BEFORE_FIELD, Comparison
 from wallscan.schema.options import Options
 from wallscan.schema.stored import Line, TitlePage
+from wallscan.site.comparison import ComparedPair
+
+T = TypeVar("T")
 
 router = APIRouter(tags=["photos"], responses=describe_problems())
 
@@ -42,41 +46,34 @@ async def compare(request: Request, options: Annotated[CompareOptions, Query()],
     if options.model is not None:
         service.registry.find(options.model)
 
-    def count() -> int:
-        total = 0
-        for field in FIELDS:
-            with _naming(field):
-                total += count_pixels(upload.fields[field], service.limits)
-        return total
-
-    def respond() -> Response:
-        photos = []
-        for field in FIELDS:
-            with _naming(field):
-                photos.append(decode_photo(upload.fields[field], service.limits))
-        before, after = photos
-        comparison = service.inspector.compare(before, after, options)
-        if options.format == "json":
-            return Response(comparison.model_dump_json(exclude_none=True), media_type="application/json")
-        document = ComparisonPdf(TitlePage(title=options.title))
-        document.add(ComparedPair(FIELDS, comparison, (before.rgb, after.rgb)))
-        return download(document.finish(), "pdf", "wallscan-comparison")
-
     async with service.receive(request, fields=FIELDS, min_photos=0) as upload:
         if upload.photos or len(upload.fields) < len(FIELDS):
             raise BadUploadError(f"Send two photos, in the multipart fields `{BEFORE_FIELD}` and `{AFTER_FIELD}`.")
-        pixels = await asyncio.to_thread(count)
+        pixels = await asyncio.to_thread(_count, upload, service.limits)
         if pixels > service.limits.max_pixels:
             raise PhotoTooLargeError(
                 f"The two photos have {pixels / 1e6:.4g} megapixels; the limit for both together is "
                 f"{service.limits.max_pixels / 1e6:.4g}. Raise WALLSCAN_MAX_PIXELS and the service's memory."
             )
-        return await service.run(request, pixels, respond)
+        return await service.run(request, pixels, partial(_respond, upload, options, service))
 
 
-@contextmanager
-def _naming(field: str) -> Iterator[None]:
+def _count(upload: Upload, limits: Limits) -> int:
+    return sum(_read(upload, field, count_pixels, limits) for field in FIELDS)
+
+
+def _respond(upload: Upload, options: CompareOptions, service: Service) -> Response:
+    before, after = (_read(upload, field, decode_photo, service.limits) for field in FIELDS)
+    comparison = service.inspector.compare(before, after, options)
+    if options.format == "json":
+        return as_json(comparison)
+    document = ComparisonPdf(TitlePage(title=options.title))
+    document.add(ComparedPair(FIELDS, comparison, (before.rgb, after.rgb)))
+    return download(document.finish(), "pdf", "wallscan-comparison")
+
+
+def _read(upload: Upload, field: str, read: Callable[[bytes, Limits], T], limits: Limits) -> T:
     try:
-        yield
+        return read(upload.fields[field], limits)
     except WallscanError as error:
         raise type(error)(f"{field}: {error}") from error

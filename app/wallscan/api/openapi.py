@@ -15,12 +15,6 @@ def schema_of(kind: Any, description: str) -> dict[str, Any]:
     return schemas[kind, "validation"] | definitions | {"description": description}
 
 
-def without_defaults(schema: dict[str, Any]) -> None:
-    """For a model of changes. A generated client would send each default, as if it were a change."""
-    for field in schema["properties"].values():
-        field.pop("default", None)
-
-
 def publish_models(app: FastAPI) -> None:
     generate = app.openapi
 

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
-from wallscan.api.keys import require_key
+from wallscan.api.guards import require_key
 from wallscan.api.problems import describe_problems
 from wallscan.api.service import CurrentService
 

@@ -16,21 +16,26 @@ from wallscan.schema.problem import PROBLEM_MEDIA_TYPE, TYPE_PREFIX, Problem
 HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 408: {"Connection": "close"}}
 MEANINGS = {
     401: "The API key is missing or wrong.",
-    404: "Unknown model or path.",
+    403: "With no API key, surveys are refused to other sites and `Host` names.",
+    404: "Unknown model, survey or path.",
     408: "The upload stalled.",
-    413: "Too many bytes or pixels.",
+    409: "The survey is not in a state for this.",
+    412: "The review has changed since it was read.",
+    413: "Too many bytes, pixels or photos.",
     415: "Not a photo format that wallscan reads.",
     422: "A damaged or too small photo, or a bad option.",
     503: "The service is full. Send it again after `Retry-After` seconds.",
+    507: "The surveys' disk is full.",
 }
+OF_ANY_PHOTO = (401, 404, 408, 413, 415, 422, 503)
 PROBLEM_SCHEMA = schema_of(Problem, "What was wrong, and what to do.")
 CALLER_HUNG_UP = 499  # nginx's code; it reaches only the log and the metrics
 
 
 def describe_problems(*statuses: int) -> dict[int | str, dict[str, Any]]:
-    """A route's ``responses`` for these statuses, or for all."""
+    """A route's ``responses`` for these statuses, or for those of any call that takes a photo."""
     content = {PROBLEM_MEDIA_TYPE: {"schema": PROBLEM_SCHEMA}}
-    return {status: {"description": MEANINGS[status], "content": content} for status in statuses or MEANINGS}
+    return {status: {"description": MEANINGS[status], "content": content} for status in statuses or OF_ANY_PHOTO}
 
 
 def _respond(problem: Problem, headers: Mapping[str, str] | None = None) -> Response:

@@ -1,30 +1,25 @@
 """The call that applies a review, a new scale or other ratings to a stored answer."""
 
 import asyncio
-import codecs
 from functools import partial
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, ValidationError
 
+from wallscan.api.downloads import JSON, as_json
 from wallscan.api.openapi import schema_of
 from wallscan.api.problems import describe_problems
 from wallscan.api.service import CurrentService
-from wallscan.api.upload import PHOTO_FIELD, PHOTO_SCHEMA
+from wallscan.api.upload import PHOTO_FIELD, PHOTO_SCHEMA, read_field
 from wallscan.errors import BadReviewError
 from wallscan.photo import Photo
 from wallscan.review import apply_review
 from wallscan.schema.answer import Inspection
-from wallscan.schema.faults import first_fault
 from wallscan.schema.options import Options
 from wallscan.schema.review import ANSWER_FIELD, REVIEW_FIELD, Review
 
-Record = TypeVar("Record", bound=BaseModel)
-
 router = APIRouter(tags=["photos"], responses=describe_problems())
 
-JSON = "application/json"
 FIELDS = {
     ANSWER_FIELD: schema_of(Inspection, "The automatic answer, as `/v1/inspect` gave it."),
     REVIEW_FIELD: schema_of(Review, "What a person corrected. Without it, the answer is only scaled and rated anew."),
@@ -50,21 +45,16 @@ async def review(request: Request, options: Annotated[Options, Query()], service
     async with service.receive(request, fields=FIELDS, min_photos=0) as upload:
         if ANSWER_FIELD not in upload.fields:
             raise BadReviewError(f"Send the automatic answer as JSON in the multipart field `{ANSWER_FIELD}`.")
-        answer = await asyncio.to_thread(_read, Inspection, ANSWER_FIELD, upload.fields)
-
-        def respond(photo: Photo | None) -> Response:
-            steps = _read(Review, REVIEW_FIELD, upload.fields) if REVIEW_FIELD in upload.fields else None
-            reviewed = apply_review(answer, steps, given, photo)
-            return Response(reviewed.model_dump_json(exclude_none=True), media_type=JSON)
-
+        answer = await asyncio.to_thread(
+            read_field, Inspection, upload.fields[ANSWER_FIELD], BadReviewError, ANSWER_FIELD
+        )
         service.limits.check_size(answer.photo.width, answer.photo.height)
+        respond = partial(_reviewed, answer, upload.fields.get(REVIEW_FIELD), given)
         if upload.photos:
             return await service.judge(request, upload.photos[0].content, respond)
-        return await service.run(request, answer.photo.width * answer.photo.height, partial(respond, None))
+        return await service.run(request, answer.photo.width * answer.photo.height, respond)
 
 
-def _read(kind: type[Record], name: str, fields: dict[str, bytes]) -> Record:
-    try:
-        return kind.model_validate_json(fields[name].removeprefix(codecs.BOM_UTF8))
-    except ValidationError as error:
-        raise BadReviewError(f"{first_fault(error, name)}.") from error
+def _reviewed(answer: Inspection, steps: bytes | None, options: Options, photo: Photo | None = None) -> Response:
+    review = None if steps is None else read_field(Review, steps, BadReviewError, REVIEW_FIELD)
+    return as_json(apply_review(answer, review, options, photo))

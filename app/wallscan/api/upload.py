@@ -1,19 +1,24 @@
 """Take the photos out of a request body, multipart, JSON or raw, without touching the disk."""
 
 import asyncio
+import codecs
 import io
 from collections import defaultdict
 from collections.abc import AsyncIterable, Collection, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
+from pydantic import TypeAdapter, ValidationError
 from pydantic_core import to_json
 from python_multipart.multipart import parse_options_header
 
 from wallscan.api.json_body import BASE64_FIELD, BASE64_SCHEMA, JSON_START, from_base64, read_json
 from wallscan.api.multipart import Part, read_parts
-from wallscan.errors import BadOptionError, BadUploadError
+from wallscan.errors import BadOptionError, BadUploadError, WallscanError
 from wallscan.photo import format_of
+from wallscan.schema.faults import first_fault
+
+Record = TypeVar("Record")
 
 PHOTO_FIELD = "file"
 PHOTO_SCHEMA = {"type": "string", "format": "binary", "description": "JPEG, PNG, WebP, TIFF, BMP, HEIC or AVIF."}
@@ -90,6 +95,15 @@ def _from_parts(parts: list[Part]) -> Upload:
 def _joined(parts: list[bytes]) -> bytes:
     """Generated clients send a JSON list as one part for each item, as OpenAPI prescribes."""
     return parts[0] if len(parts) == 1 else b"[%b]" % b",".join(parts)
+
+
+def read_field(kind: type[Record], content: bytes, refusal: type[WallscanError], *place: object) -> Record:
+    """JSON as a ``kind``. A refusal names the fault's place within ``place``."""
+    try:
+        record: Record = TypeAdapter(kind).validate_json(content.removeprefix(codecs.BOM_UTF8))
+    except ValidationError as error:
+        raise refusal(f"{first_fault(error, *place)}.") from error
+    return record
 
 
 def describe_body(fields: Mapping[str, Any] | None = None) -> dict[str, Any]:

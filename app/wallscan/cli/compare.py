@@ -14,11 +14,11 @@ from wallscan.storage.names import printable
 from wallscan.storage.whole import write_whole
 
 if TYPE_CHECKING:
-    from wallscan.report.comparison import Result
     from wallscan.schema.comparison import Comparison
     from wallscan.schema.options import Options
     from wallscan.schema.stored import TitlePage
     from wallscan.settings import Settings
+    from wallscan.site.comparison import Result
 
 app = typer.Typer()
 
@@ -37,8 +37,9 @@ def compare(
     as_json: Annotated[bool, typer.Option("--json", help="Print one line of JSON for each pair.")] = False,
 ) -> None:
     """Say what has grown between two visits. The scale flags apply to BEFORE. Exits with 1 if a file was unreadable."""
-    from wallscan.report.comparison import ComparedPair, ComparisonPdf
+    from wallscan.report.comparison import ComparisonPdf
     from wallscan.settings import Settings
+    from wallscan.site.comparison import ComparedPair
     from wallscan.survey.saved import is_saved
 
     if out and out.suffix.lower() != ".pdf":
@@ -62,7 +63,7 @@ def compare(
 def _compare_photos(before: Path, after: Path, options: "Options", settings: "Settings") -> "Iterator[Result]":
     from wallscan.inspector import Inspector
     from wallscan.photo import decode_photo
-    from wallscan.report.comparison import ComparedPair
+    from wallscan.site.comparison import ComparedPair
 
     names, photos = (printable(str(before)), printable(str(after))), []
     for name, path in zip(names, (before, after), strict=True):
@@ -77,9 +78,11 @@ def _compare_photos(before: Path, after: Path, options: "Options", settings: "Se
 
 
 def _compare_surveys(before: Path, after: Path, options: "Options", settings: "Settings") -> "Iterator[Result]":
-    from wallscan.survey.comparison import compare_surveys
+    from wallscan.progress import progress
+    from wallscan.site import Site
+    from wallscan.site.alignment import Aligner
+    from wallscan.site.comparison import compare_sites
     from wallscan.survey.sources import has_answers, open_sources
-    from wallscan.training.progress import progress
 
     for path, own in ((before, options), (after, options.unscaled())):
         if has_answers([path]):
@@ -89,7 +92,7 @@ def _compare_surveys(before: Path, after: Path, options: "Options", settings: "S
         open_sources([before], options, settings, track) as earlier,
         open_sources([after], options.unscaled(), settings, track) as later,
     ):
-        yield from compare_surveys(earlier, later, settings.limits)
+        yield from compare_sites(*(Site(survey, Aligner(settings.cpus)) for survey in (earlier, later)))
 
 
 def _print_json(names: tuple[str, str], comparison: "Comparison") -> None:

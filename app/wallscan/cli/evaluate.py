@@ -34,10 +34,10 @@ def evaluate(
     label: Labels = None,
 ) -> None:
     """Compare models on labelled photos. Writes one HTML page, and prints the figures as JSON."""
+    from wallscan.progress import say
     from wallscan.training.datasets.intake import load_dataset
     from wallscan.training.datasets.labels import parse_aliases
     from wallscan.training.evaluation.comparison import compare
-    from wallscan.training.progress import say
 
     registry = settings_with(models_dir).load_registry()
     models = [registry.find(name) for name in model] if model else registry.models

@@ -4,8 +4,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from wallscan.report.wording import quantity, summary
 from wallscan.schema.answer import Inspection
+from wallscan.wording import quantity, summary
 
 
 def print_findings(name: str, answer: Inspection, overlay: str | None) -> None:

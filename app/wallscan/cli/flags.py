@@ -13,12 +13,15 @@ from wallscan.errors import BadOptionError
 if TYPE_CHECKING:
     from wallscan.schema.options import Options
 
+SHOWN_HELP = "How many of the worst photos the PDF shows."
+
 Command = Callable[..., None]
 
 
 def _flags(
     model: Annotated[str | None, typer.Option(help="NAME or NAME:VERSION, in place of the default.")] = None,
     mask: Annotated[str | None, typer.Option(help="Add masks to the JSON: png or rle.")] = None,
+    thumbnail: Annotated[bool, typer.Option(help="Add a small copy to the JSON, to align it by.")] = False,
     mm_per_px: Annotated[float | None, typer.Option(help="The scale of a square-on photo.")] = None,
     scale_points: Annotated[str | None, typer.Option(help="X1,Y1,X2,Y2: two pixels a known distance apart.")] = None,
     scale_distance_mm: Annotated[float | None, typer.Option(help="The distance between those pixels.")] = None,

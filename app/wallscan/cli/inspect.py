@@ -78,7 +78,7 @@ def _inspecting(url: str | None, api_key: str | None) -> "Iterator[Callable[[Pat
         from wallscan.survey.workers import LocalWorkers
 
         workers = LocalWorkers(Settings.from_environment())
-        yield lambda photo, options: workers.answer(workers.limits.read(photo), options)
+        yield lambda photo, options: workers.inspect(workers.limits.read(photo), options)
 
 
 def _overlay_path(folder: Path, photo: Path, written: set[str]) -> Path:

@@ -2,6 +2,7 @@
 
 import threading
 import webbrowser
+from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -18,17 +19,20 @@ def review(
 ) -> None:
     """Check and correct a survey's findings on the page. Each step is saved into its reviews/ folder."""
     from wallscan.api.page.review_server import serve_review
-    from wallscan.api.page.survey import OpenSurvey
     from wallscan.settings import Settings
+    from wallscan.site.alignment import Aligner
     from wallscan.survey.store import Survey
+    from wallscan.survey.write_up import bring_up_to_date, is_written_up
 
     def announce(url: str) -> None:
-        typer.echo(f"Review {len(opened.names):,} photos at {url} and press Ctrl-C here when you are done.")
+        typer.echo(f"Review {len(survey.photos):,} photos at {url} and press Ctrl-C here when you are done.")
         if browser:  # some browsers do not return until they are closed
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
 
-    opened = OpenSurvey(Survey(out), Settings.from_environment().limits)
-    serve_review(opened, port, announce)
-    if opened.changed:
-        typer.echo("Your reviews are saved. Bringing the tables and the report up to date...")
-        opened.write_up()
+    settings = Settings.from_environment()
+    survey = Survey(out, settings.limits)
+    serve_review(out, settings, port, announce)
+    if (survey := survey.reopened()).finished and not is_written_up(survey):
+        with suppress(OSError):  # the terminal may be gone
+            typer.echo("Your reviews are saved. Bringing the tables and the report up to date...")
+        bring_up_to_date(survey, Aligner(settings.cpus))

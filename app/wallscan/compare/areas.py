@@ -8,8 +8,7 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Array, Mask
-from wallscan.compare.groups import Groups
-from wallscan.compare.outcome import HIDDEN, OUTSIDE, Outcome
+from wallscan.compare.groups import HIDDEN, OUTSIDE, Groups, Outcome
 from wallscan.compare.pair import Pair
 from wallscan.compare.views import WINDOW_PX
 from wallscan.schema.comparison import ChangeKind

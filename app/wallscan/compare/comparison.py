@@ -7,11 +7,10 @@ import numpy as np
 from wallscan.align import Alignment, align
 from wallscan.compare.areas import compare_areas
 from wallscan.compare.cracks import compare_cracks
-from wallscan.compare.groups import Findings, Groups, group_findings
-from wallscan.compare.outcome import Outcome
+from wallscan.compare.groups import Findings, Groups, Outcome, group_findings
 from wallscan.compare.pair import Pair, Visit
 from wallscan.measure.plane import WallPlane
-from wallscan.measure.rescale import rescaled
+from wallscan.measure.rescale import carry_scale, centre_of
 from wallscan.measure.sizes import plain
 from wallscan.schema.comparison import Change, ChangeKind, Comparison
 from wallscan.vocabulary import Defect, Geometry
@@ -19,7 +18,6 @@ from wallscan.vocabulary import Defect, Geometry
 MIN_OVERLAP = 0.25  # of either photo; a close-up may show little of a wide view
 # Beyond these, a hairline that one photo shows can vanish from the other. The blur is in the coarser photo's pixels.
 MAX_ZOOM, MAX_BLUR_PX = 3, 2.4
-CARRY_ERROR = 0.01  # the alignment's own share in a carried scale
 PIXEL_FIELDS = ("width_change_px", "width_change_uncertainty_px", "length_change_px", "area_change_px")
 MILLIMETRE_FIELDS = ("width_change_mm", "width_change_uncertainty_mm", "length_change_mm", "area_change_mm2")
 
@@ -46,14 +44,13 @@ def compare_visits(before: Visit, after: Visit) -> Comparison:
     return comparison
 
 
-def carry_scale(comparison: Comparison) -> None:
+def scale_later_visit(comparison: Comparison) -> None:
     """Give the later inspection the scale of the earlier, unless it has its own."""
     before, after = comparison.before, comparison.after
     if before.scale and comparison.homography and not after.scale:
-        homography = np.array(before.scale.homography) @ np.linalg.inv(comparison.homography)
-        centre = (after.photo.width / 2, after.photo.height / 2)
-        plane = WallPlane(homography, before.scale.uncertainty + CARRY_ERROR, centre)
-        comparison.after = rescaled(after, plane, "The scale was carried over from the earlier photo.")
+        plane = WallPlane.of(before.scale)
+        to_mm, source_mm = plane.homography @ np.linalg.inv(comparison.homography), plane.to_mm(centre_of(before.photo))
+        comparison.after = carry_scale(after, to_mm, "the earlier photo", before.scale, source_mm)
 
 
 def _unusable(before: Visit, after: Visit) -> str | None:

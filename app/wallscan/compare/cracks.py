@@ -5,8 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wallscan.arrays import Array
-from wallscan.compare.groups import Groups
-from wallscan.compare.outcome import HIDDEN, OUTSIDE, Outcome
+from wallscan.compare.groups import HIDDEN, OUTSIDE, Groups, Outcome
 from wallscan.compare.pair import Pair
 from wallscan.compare.readings import AVERAGED, WIDE_PX, read_cracks
 

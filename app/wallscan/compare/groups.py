@@ -1,18 +1,20 @@
-"""Tie the findings of two visits together. Findings that touch, at either visit, show one defect."""
+"""Tie the findings of two visits together. Each group shows one defect, and has one outcome."""
 
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
 
 from wallscan.arrays import Array, Mask
 from wallscan.compare.pair import Pair
+from wallscan.measure.matching import same_findings, tolerance_px
 from wallscan.measure.plane import project
 from wallscan.measure.polygons import stack
 from wallscan.schema.answer import Region
+from wallscan.schema.comparison import ChangeKind
 from wallscan.vocabulary import Defect
-
-TOUCH_PX = 3  # in the view: about what a model's outline moves from one photo to the next
 
 
 @dataclass(frozen=True)
@@ -32,26 +34,45 @@ class Groups:
     labels: Array  # in the view: each group's number, and ``count`` between them
 
 
+@dataclass(frozen=True)
+class Outcome:
+    """What became of a group. Places and sizes are in pixels of the earlier photo."""
+
+    change: ChangeKind
+    reason: str | None = None
+    place: Array | None = None
+    along: tuple[float, float] = (1, 0)  # a crack's direction there
+    width_px: float | None = None
+    width_doubt_px: float | None = None
+    length_px: float | None = None
+    area_px: float | None = None
+
+
+OUTSIDE = Outcome("cannot_tell", "Most of it lies outside the part of the wall that both photos show.")
+HIDDEN = Outcome(
+    "cannot_tell", "One photo does not show that place well enough: it is covered, or lit too differently."
+)
+
+
 def group_findings(pair: Pair, defect: Defect) -> Groups:
     before, after = (visit.answer.defects[defect].regions for visit in (pair.before, pair.after))
     corners, runs = stack([region.polygon for region in (*before, *after)])
     earlier = runs.sizes[: len(before)].sum()
     corners[earlier:] = pair.from_after(corners[earlier:])
-    size = np.array(pair.views.shared.shape[::-1])
-    corners = np.rint(project(pair.to_view, corners)).clip(-size, 2 * size).astype(np.int32)
-    origin = np.minimum(corners.min(0), 0)  # the later photo may show findings beyond the earlier one
-    corners -= origin
-    masks = np.zeros((2, *np.maximum(corners.max(0) + 1, size - origin)[::-1]), np.uint8)
-    for index, ring in enumerate(np.split(corners, runs.firsts[1:])):
+    size = np.array([pair.before.answer.photo.width, pair.before.answer.photo.height])
+    corners = corners.clip(-size, 2 * size)  # the later photo may show findings far beyond the earlier one
+    outlines = [[ring] for ring in np.split(corners, runs.firsts[1:])]
+    matches = same_findings(outlines, tolerance_px(pair.before.answer.photo))
+    ties = sparse.csr_array((np.ones(len(matches.first)), matches[:2]), (len(outlines),) * 2)
+    count, groups = connected_components(ties, directed=False)
+    masks = np.zeros((2, *pair.views.shared.shape), np.uint8)
+    labels = np.full(pair.views.shared.shape, count, np.int32)
+    for index, ring in enumerate(np.split(np.rint(project(pair.to_view, corners)).astype(np.int32), runs.firsts[1:])):
         cv2.fillPoly(masks[int(index >= len(before))], [ring], 1)
-    labels = cv2.connectedComponents(cv2.dilate(masks[0] | masks[1], np.ones((TOUCH_PX, TOUCH_PX))))[1]
-    count = labels.max()
-    labels = np.where(labels, labels - 1, count)
-    groups = labels[tuple(corners[runs.firsts].T[::-1])]
-    view = np.s_[-origin[1] : size[1] - origin[1], -origin[0] : size[0] - origin[0]]
+        cv2.fillPoly(labels, [ring], int(groups[index]))
     return Groups(
         count,
-        Findings(before, groups[: len(before)], masks[0][view] > 0),
-        Findings(after, groups[len(before) :], masks[1][view] > 0),
-        labels[view],
+        Findings(before, groups[: len(before)], masks[0] > 0),
+        Findings(after, groups[len(before) :], masks[1] > 0),
+        labels,
     )

@@ -9,7 +9,7 @@ from typing import Self
 import cv2
 import numpy as np
 
-from wallscan.align import Features, find_features
+from wallscan.align import Features
 from wallscan.align.homography import zoom_at
 from wallscan.arrays import Array, ByteImage, RgbImage
 from wallscan.compare import views
@@ -33,21 +33,23 @@ class Visit:
 
     @classmethod
     def of(cls, rgb: RgbImage, answer: Inspection) -> Self:
-        return cls(rgb, answer, find_features(rgb, answer.cards or ()))
+        return cls(rgb, answer, Features.of_photo(rgb, answer.cards or ()))
 
     def cracks_in_view(self) -> ByteImage:
-        mask = np.zeros_like(self.features.view)
+        mask = np.zeros_like(self.features.grey)
         for _, region in self.answer.findings():
             if region.centre_lines:
-                cv2.fillPoly(mask, [project(self.features.to_view, np.array(region.polygon)).astype(np.int32)], 255)
+                cv2.fillPoly(
+                    mask, [project(self.features.to_thumbnail, np.array(region.polygon)).astype(np.int32)], 255
+                )
         return mask
 
 
 class Pair:
     def __init__(self, before: Visit, after: Visit, homography: Array) -> None:
         self.before, self.after, self._homography = before, after, homography
-        self.to_view, self.view_zoom = before.features.to_view, before.features.zoom
-        between_views = after.features.to_view @ homography @ np.linalg.inv(self.to_view)
+        self.to_view, self.view_zoom = before.features.to_thumbnail, before.features.zoom
+        between_views = after.features.to_thumbnail @ homography @ np.linalg.inv(self.to_view)
         self.views = views.register(before.features, after.features, between_views, after.cracks_in_view())
         middle = np.argwhere(self.views.shared).mean(0)[::-1] / self.view_zoom
         self.zoom = zoom_at(homography, middle)  # how much larger the later photo shows the wall

@@ -10,7 +10,7 @@ from wallscan.compare.groups import Groups
 from wallscan.compare.pair import Pair
 from wallscan.compare.views import WINDOW_PX
 from wallscan.measure.polygons import stack
-from wallscan.measure.runs import Runs
+from wallscan.measure.runs import Runs, travelled_along
 from wallscan.measure.stations import normals
 from wallscan.measure.widths import ACROSS, WALL_MARGIN_PX, WALL_SAMPLES, Dips, find_dips
 
@@ -80,11 +80,8 @@ def _stations(corners: Array, polylines: Runs, wanted_px: float) -> tuple[Array,
     """Evenly spaced points along each polyline, and their spacing."""
     lengths_px = polylines.lengths(corners)
     runs = Runs(2 + (lengths_px / max(wanted_px, lengths_px.sum() / MOST_STATIONS)).astype(int))
-    travelled = np.append(0, np.hypot(*np.diff(corners, axis=0).T).cumsum())
-    steps = np.arange(runs.sizes.sum()) - runs.firsts.repeat(runs.sizes)
-    spacing_px = (lengths_px / (runs.sizes - 1)).repeat(runs.sizes)
-    places = travelled[polylines.firsts].repeat(runs.sizes) + steps * spacing_px
-    return np.column_stack([np.interp(places, travelled, axis) for axis in corners.T]), runs, spacing_px
+    points = polylines.resample(corners, travelled_along(corners), runs)
+    return points, runs, (lengths_px / (runs.sizes - 1)).repeat(runs.sizes)
 
 
 def _width_changes(shades: list[Array], dips: list[Dips], reach_px: Array, pixel_px: float) -> tuple[Array, Array]:

@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 
 from wallscan.align import Features
 from wallscan.align.correlation import TILE_PX, match_tiles
+from wallscan.align.detail import even_detail
 from wallscan.align.homography import zoom_at
-from wallscan.align.views import even_detail
 from wallscan.arrays import Array, ByteImage, FloatImage, Mask
 
 # Sizes are in pixels of the view. The limits were chosen with `python -m benchmarks.visits --split train`.
@@ -47,20 +47,20 @@ class Views:
 
 def register(before: Features, after: Features, homography: Array, cracks: ByteImage) -> Views:
     """``homography`` takes the earlier view to the later one. ``cracks`` marks those in the later view."""
-    height, width = before.view.shape
+    height, width = before.grey.shape
     zoom = zoom_at(homography, np.array([width, height]) / 2)
-    source = cv2.GaussianBlur(after.view, (0, 0), 0.5 * np.sqrt(max(zoom**2 - 1, 0)) + 0.01)  # against aliasing
+    source = cv2.GaussianBlur(after.grey, (0, 0), 0.5 * np.sqrt(max(zoom**2 - 1, 0)) + 0.01)  # against aliasing
     flags = cv2.WARP_INVERSE_MAP | cv2.INTER_LINEAR
     later = cv2.warpPerspective(source, homography, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     overlap = cv2.warpPerspective(after.wall, homography, (width, height), flags=cv2.WARP_INVERSE_MAP) & before.wall
-    shifts = _shifts(before.view, later, overlap)
+    shifts = _shifts(before.grey, later, overlap)
     later = cv2.remap(later, shifts, None, cv2.INTER_LINEAR | cv2.WARP_RELATIVE_MAP, borderMode=cv2.BORDER_REPLICATE)
     shared = cv2.erode(overlap, np.ones((EDGE_PX, EDGE_PX)), borderValue=0) > 0
-    exposed = shared & _is_exposed(before.view) & _is_exposed(later)
+    exposed = shared & _is_exposed(before.grey) & _is_exposed(later)
 
     cracks = cv2.warpPerspective(cracks, homography, (width, height), flags=flags)
     uncracked = cv2.dilate(cracks, np.ones((CRACK_REACH_PX, CRACK_REACH_PX))) == 0
-    first, second = (_blur(cv2.log(view.astype(np.float32) + BLACK_LEVEL), DETAIL_PX) for view in (before.view, later))
+    first, second = (_blur(cv2.log(view.astype(np.float32) + BLACK_LEVEL), DETAIL_PX) for view in (before.grey, later))
     first_wide, second_wide = _blur(first, SURROUND_PX), _blur(second, SURROUND_PX)
     contrast = _contrast(first_wide, second_wide, exposed & uncracked)
     first, second = first - first_wide, (second - second_wide) / contrast

@@ -37,10 +37,8 @@ def trace_centre_lines(pieces: Sequence[Piece], most_stations: int) -> CentreLin
     full = Runs(sizes)
     points = full.smooth(full.smooth(stations[:, :2], 1), 1)
     runs = Runs(np.maximum(np.minimum(sizes, 3), sizes * min(1, most_stations / sizes.sum())).astype(int))
-    steps = np.arange(runs.sizes.sum()) - runs.firsts.repeat(runs.sizes)
-    strides = (sizes - 1) / np.maximum(runs.sizes - 1, 1)
-    kept = full.firsts.repeat(runs.sizes) + np.rint(steps * strides.repeat(runs.sizes)).astype(int)
-    return CentreLines(runs, points[kept], stations[kept, 2], owners, np.diff(owners, prepend=-1) > 0)
+    kept = full.resample(np.column_stack([points, stations[:, 2]]), np.arange(len(points)), runs)
+    return CentreLines(runs, kept[:, :2], kept[:, 2], owners, np.diff(owners, prepend=-1) > 0)
 
 
 def _trace(piece: Piece) -> list[Array]:

@@ -8,6 +8,11 @@ import numpy as np
 from wallscan.arrays import Array
 
 
+def travelled_along(points: Array) -> Array:
+    """The distance from the first point to each, by way of those between."""
+    return np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
+
+
 @dataclass(frozen=True)
 class Runs:
     """Line ``i`` is the next ``sizes[i]`` rows of the array."""
@@ -42,8 +47,15 @@ class Runs:
         return np.add.reduceat(values, self.firsts)
 
     def lengths(self, points: Array) -> Array:
-        travelled = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
-        return travelled[self.lasts] - travelled[self.firsts]  # type: ignore[no-any-return]
+        travelled = travelled_along(points)
+        return travelled[self.lasts] - travelled[self.firsts]
+
+    def resample(self, values: Array, along: Array, stations: "Runs") -> Array:
+        """``values`` (n, k) at new ``stations``, spread evenly over each line by the rising measure ``along``."""
+        spacings = (along[self.lasts] - along[self.firsts]) / np.maximum(stations.sizes - 1, 1)
+        steps = np.arange(stations.sizes.sum()) - stations.firsts.repeat(stations.sizes)
+        places = along[self.firsts].repeat(stations.sizes) + steps * spacings.repeat(stations.sizes)
+        return np.column_stack([np.interp(places, along, column) for column in values.T])
 
     def to_ends(self) -> Array:
         """How many stations each one is from the nearer end of its line."""

@@ -42,16 +42,21 @@ def add_up(
         return found
     for region in regions:
         region.rating = rate_findings([region], traits.rated_by, scales) if scale or region.gauge_width_mm else None
-    if rated := [region for region in regions if region.rating]:
-        found.rating = rate_findings(rated, traits.rated_by, scales)
+    if all(region.rating for region in regions):  # with no scale, a gauge reading speaks for its own crack alone
+        found.rating = rate_findings(regions, traits.rated_by, scales)
     return found
 
 
 def _add_lines(found: DefectAnswer) -> None:
+    for crack in found.regions:
+        if crack.gauge_width_mm:
+            crack.max_width_mm, crack.max_width_uncertainty_mm, crack.width_under_mm = crack.gauge_width_mm, 0.0, None
+            crack.mean_width_mm = crack.mean_width_mm and min(crack.mean_width_mm, crack.gauge_width_mm)
     found.length_px = _sum(crack.length_px for crack in found.regions)
     found.length_mm = _sum(crack.length_mm for crack in found.regions)
     found.max_width_px = _greatest(crack.max_width_px for crack in found.regions)
-    found.max_width_mm = _greatest(crack.max_width_mm for crack in found.regions)
+    if found.length_mm is not None or all(crack.gauge_width_mm for crack in found.regions):
+        found.max_width_mm = _greatest(crack.max_width_mm for crack in found.regions)
 
 
 def _add_areas(found: DefectAnswer, photo_px: int, scale: Scale | None) -> None:

@@ -5,6 +5,7 @@ on the width of the blur and loses depth instead. Sharpening, the tone curve and
 to a pixel, and each leaves its trace in the dip's shape, so a small regression network reads the width from the shape.
 """
 
+import io
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,8 +14,10 @@ import numpy as np
 
 from wallscan.arrays import Array
 from wallscan.measure.profiles import first_rise
+from wallscan.schema.manifest import Manifest, read_model, version_key
 
-WEIGHTS_FILE = Path(__file__).with_name("widths.npz")  # written by wallscan.training.fitting.widths
+# A model folder, written by wallscan.training.fitting.widths. It serves every detector, so no registry lists it.
+MODELS, MODEL_NAME, WEIGHTS_FILE = Path(__file__).parent, "crack-width", "layers.npz"
 
 SAMPLES = 49
 ACROSS = np.linspace(-1, 1, SAMPLES, dtype=np.float32)  # in units of a profile's reach
@@ -87,7 +90,16 @@ def network_inputs(profiles: Array, reach_px: Array, dips: Dips) -> tuple[Array,
 
 
 @cache
+def _shipped() -> tuple[Manifest, dict[str, bytes]]:
+    return read_model(max((MODELS / MODEL_NAME).glob("[!.]*"), key=lambda folder: version_key(folder.name)))
+
+
+def width_model() -> Manifest:
+    return _shipped()[0]
+
+
+@cache
 def _shipped_layers() -> list[Array]:
     """Each layer is its weights, with the bias as the last row."""
-    with np.load(WEIGHTS_FILE) as arrays:
+    with np.load(io.BytesIO(_shipped()[1][WEIGHTS_FILE])) as arrays:
         return list(arrays.values())

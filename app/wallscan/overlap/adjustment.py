@@ -1,39 +1,40 @@
 """Fit one homography to each photo of a group, so that all their links hold at once.
 
 Each photo has coordinates of its own here: centred, in units of its side, as complex numbers x + iy.
+`scipy.optimize.least_squares` has no direct sparse solver, and is far slower (`benchmarks.libraries`).
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import breadth_first_order
+from scipy.sparse.csgraph import breadth_first_order, dijkstra
 from scipy.sparse.linalg import spsolve
 
 from wallscan.arrays import Array
 
-ROUNDS, SETTLED = 30, 0.01  # steps, until the cost changes by less than this share
-SLACK, TIGHTENING = 0.05, 0.4
-NUDGE = 1e-6
-DAMPING = 0.1  # nothing else fixes the map's place, turn and size
+ROUNDS, SETTLED = 30, 0.01  # rounds, until the cost changes by less than this share
+SLACK, SHEAR_SLACK, TIGHTENING = 0.05, 0.2, 0.4  # errors in the first round, and their share in each next
+STEP = 1e-6  # of the finite differences
+DAMPING = 1  # nothing else fixes the map's place, turn and size
 OUTLIER_ERRORS = 3  # a link that misfits by more than this many of its errors loses weight
 FOCAL_LENGTH, SHEAR_ERROR = 0.87, 0.015  # a phone's main lens; another matters only in a tilted photo
+RING_GAP_SIDES, RING_GAP_OF_WAY = 0.75, 0.25  # a link's gap, beyond what errors add up to on the way round
 SQUARE = 0.5 * np.array([-1 - 1j, 1 - 1j, 1 + 1j, -1 + 1j])
 
 
-Misses = Callable[..., Array]  # from homographies (n, 3, 3) to complex numbers (n, k) that should be zero
+Residuals = Callable[..., Array]  # from homographies (n, 3, 3) to complex numbers (n, k) that should be zero
 
 
-@dataclass(frozen=True)
-class Ties:
+class Ties(NamedTuple):
     photos: Array  # (links, 2)
     points: Array  # (links, 2, 4) the same four places of the wall in both photos
     errors: Array  # (links,)
 
 
 def adjust(ties: Ties, shapes: Array, shape_errors: Array) -> tuple[Array, Array]:
-    """The homographies (photos, 3, 3) to the map, and each link's misfit.
+    """The homographies (photos, 3, 3) to the map, and each link's misfit: NaN if it closes a ring, as round a pier.
 
     Links leave the map's own perspective open. ``shapes`` (photos, 4) settle it: what each photo's ``SQUARE`` is
     thought to look like on the wall, to within ``shape_errors``.
@@ -51,28 +52,33 @@ def adjust(ties: Ties, shapes: Array, shape_errors: Array) -> tuple[Array, Array
         return np.asarray(apart / np.maximum(_sides(first), _sides(second)))  # or the map would shrink
 
     # Homographies that are simply chained soon run off to a horizon. So each photo is first straightened where it is.
-    priors = [(distortions, shape_errors), (_shears, np.full(len(shapes), SHEAR_ERROR))]
-    straight, _ = _fitted(np.tile(np.eye(3), (len(shapes), 1, 1)), ties, tilts, priors)
-    return _fitted(_chained(straight, ties), ties, gaps, priors)
+    straight, _ = _fitted(np.tile(np.eye(3), (len(shapes), 1, 1)), ties, tilts, distortions, shape_errors)
+    chained, closes_ring = _chained(straight, ties)
+    ties, misfits = Ties(*(field[~closes_ring] for field in ties)), np.full(len(closes_ring), np.nan)
+    homographies, misfits[~closes_ring] = _fitted(chained, ties, gaps, distortions, shape_errors)
+    return homographies, misfits
 
 
 def _fitted(
-    homographies: Array, ties: Ties, link_misses: Misses, priors: list[tuple[Misses, Array]]
+    homographies: Array, ties: Ties, link_residuals: Residuals, distortions: Residuals, shape_errors: Array
 ) -> tuple[Array, Array]:
     """Gauss-Newton. Links start slack and tighten, so a false one shows by its misfit before it can bend the map."""
     each, misfits, cost = np.arange(len(homographies))[:, None], np.zeros(len(ties.errors)), np.inf
     for done in range(ROUNDS):
         slack = SLACK * TIGHTENING**done
         errors = np.hypot(np.maximum(ties.errors, slack), misfits / OUTLIER_ERRORS)
-        terms = [_linearised(link_misses, homographies, ties.photos, errors)]
-        terms += [_linearised(prior, homographies, each, prior_errors) for prior, prior_errors in priors]
-        slopes, misses = sparse.vstack([term[0] for term in terms]), np.concatenate([term[1] for term in terms])
-        normal = slopes.T @ slopes + DAMPING * sparse.eye_array(slopes.shape[1])
-        homographies = homographies @ _nudged(
-            spsolve(normal.tocsc(), -slopes.T @ misses, "MMD_AT_PLUS_A").reshape(-1, 8)
+        terms = [_linearised(link_residuals, homographies, ties.photos, errors)]
+        # A photo through another lens than a phone's has a shear that no likely tilt explains, so it loses weight too.
+        shear_errors = np.hypot(max(SHEAR_ERROR, SHEAR_SLACK * TIGHTENING**done), abs(_shears(homographies)[:, 0]))
+        terms += [_linearised(distortions, homographies, each, shape_errors)]
+        terms += [_linearised(_shears, homographies, each, shear_errors)]
+        jacobian, residuals = sparse.vstack([term[0] for term in terms]), np.concatenate([term[1] for term in terms])
+        normal = jacobian.T @ jacobian + DAMPING * sparse.eye_array(jacobian.shape[1])
+        homographies = homographies @ _stepped(
+            spsolve(normal.tocsc(), -jacobian.T @ residuals, "MMD_AT_PLUS_A").reshape(-1, 8)
         )
-        misfits = np.abs(link_misses(*homographies[ties.photos.T])).max(1)
-        cost, before = misses @ misses, cost
+        misfits = np.abs(link_residuals(*homographies[ties.photos.T])).max(1)
+        cost, before = residuals @ residuals, cost
         if slack < ties.errors.min() and abs(cost - before) < SETTLED * (1 + cost):
             break
     return homographies / homographies[:, 2:, 2:], misfits
@@ -85,8 +91,11 @@ def _shears(homographies: Array) -> Array:
     return np.asarray(np.sum(axes**2, 1, keepdims=True) / np.sum(abs(axes) ** 2, 1, keepdims=True))
 
 
-def _chained(homographies: Array, ties: Ties) -> Array:
-    """Turn, zoom and move each photo onto the one through which it is tied to the first."""
+def _chained(homographies: Array, ties: Ties) -> tuple[Array, Array]:
+    """Turn, zoom and move each photo onto the one through which it is tied to the first.
+
+    Also tells the links whose two photos then lie far apart: no flat map can hold those.
+    """
     photos, points = np.vstack([ties.photos, ties.photos[:, ::-1]]), np.vstack([ties.points, ties.points[:, ::-1]])
     points_of = dict(zip(map(tuple, photos.tolist()), points, strict=True))
     order, parents = breadth_first_order(sparse.csr_array((np.ones(len(photos)), tuple(photos.T))), 0)
@@ -94,30 +103,38 @@ def _chained(homographies: Array, ties: Ties) -> Array:
     for photo in order[1:]:
         pair = [photo, parents[photo]]
         (turn,), (shift,) = _similarity(*_mapped(placed[pair], points_of[tuple(pair)]))
-        placed[photo] = [(turn.real, -turn.imag, shift.real), (turn.imag, turn.real, shift.imag), (0, 0, 1)] @ placed[
-            photo
-        ]
-    return placed
+        onto = np.array([(turn.real, -turn.imag, shift.real), (turn.imag, turn.real, shift.imag), (0, 0, 1)])
+        placed[photo] = onto @ placed[photo]
+    here, there = (_mapped(placed[ties.photos[:, side]], ties.points[:, side]).mean(1) for side in (0, 1))
+    gaps, centres, children = abs(here - there), _mapped(placed, np.zeros(1))[:, 0], order[1:]
+    steps = abs(centres[children] - centres[parents[children]])
+    tree = sparse.csr_array((steps, (children, parents[children])), (len(order),) * 2)
+    far = gaps > RING_GAP_SIDES * _sides(placed)[ties.photos, 0].max(1)
+    ways = [dijkstra(tree, directed=False, indices=first)[second] for first, second in ties.photos[far]]
+    far[far] = gaps[far] > RING_GAP_OF_WAY * np.array(ways)
+    return placed, far
 
 
-def _linearised(misses_of: Misses, homographies: Array, photos: Array, errors: Array) -> tuple[sparse.coo_array, Array]:
-    """The slopes of a function of the ``photos`` (n, k), by each entry of their homographies, and its values."""
+def _linearised(
+    residuals_of: Residuals, homographies: Array, photos: Array, errors: Array
+) -> tuple[sparse.coo_array, Array]:
+    """The Jacobian of a function of the ``photos`` (n, k), by each entry of their homographies, and its values."""
     arguments = list(homographies[photos.T])
-    misses = misses_of(*arguments)
-    slopes = [
-        misses_of(*arguments[:side], arguments[side] @ nudge, *arguments[side + 1 :]) - misses
+    residuals = residuals_of(*arguments)
+    jacobian = [
+        residuals_of(*arguments[:side], arguments[side] @ step, *arguments[side + 1 :]) - residuals
         for side in range(len(arguments))
-        for nudge in _nudged(NUDGE * np.eye(8))
+        for step in _stepped(STEP * np.eye(8))
     ]
-    values = (np.array(slopes) / (NUDGE * errors[:, None])).view(float)  # (8 k, n, 8)
+    values = (np.array(jacobian) / (STEP * errors[:, None])).view(float)  # (8 k, n, 8)
     rows = np.arange(values[0].size).reshape(values[0].shape)
     columns = (8 * photos[:, :, None] + np.arange(8)).reshape(len(photos), -1).T[:, :, None]
     where = tuple(index.ravel() for index in np.broadcast_arrays(rows, columns))
     matrix = sparse.coo_array((values.ravel(), where), (rows.size, 8 * len(homographies)))
-    return matrix, (misses / errors[:, None]).view(float).ravel()
+    return matrix, (residuals / errors[:, None]).view(float).ravel()
 
 
-def _nudged(steps: Array) -> Array:
+def _stepped(steps: Array) -> Array:
     return np.asarray(np.eye(3) + np.pad(steps, ((0, 0), (0, 1))).reshape(-1, 3, 3))
 
 

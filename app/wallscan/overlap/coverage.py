@@ -1,6 +1,7 @@
 """Which photo of a group shows each place of the wall best."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,25 +14,39 @@ from wallscan.overlap.layout import Place
 EDGE_COST = 0.3  # a lens is softer at the frame's edge, and a model sees less around a finding there
 UNUSABLE_COST = 4
 EQUAL_COST = 1.02  # both photos count as best near a seam, so that nothing falls between them
+DEPTH = 4  # photos of one place; each further one adds more false findings than true ones
+PROBES = np.stack(np.meshgrid(*[np.linspace(0.03, 0.97, 7)] * 2), -1).reshape(-1, 2)  # as shares of a photo's sides
+
+
+def needed_places(places: Sequence[Place]) -> list[int]:
+    """The positions of the photos that show some place which fewer than ``DEPTH`` better ones do."""
+    frames = shapely.STRtree(shapely.polygons([place.frame for place in places]))
+    needed = np.zeros(len(places), bool)
+    for at in sorted(range(len(places)), key=lambda at: (not places[at].summary.is_clear, places[at].pixel_px)):
+        photo, others = places[at].summary.seen, frames.query(frames.geometries[at])
+        probes = project(places[at].to_map, PROBES * (photo.width, photo.height))
+        needed[at] = (
+            shapely.contains_xy(frames.geometries[others[needed[others]], None], *probes.T).sum(0).min() < DEPTH
+        )
+    return [int(at) for at in np.flatnonzero(needed)]
 
 
 class Coverage:
     """A photo's cost at a place is the size of its pixels there, made worse by what else speaks against it."""
 
     def __init__(self, places: Sequence[Place]) -> None:
-        answers = [place.answer for place in places]
+        self.area_px = float(shapely.union_all(shapely.polygons([place.frame for place in places])).area)
+        repeated = [replace(place, to_map=place.repeat @ place.to_map) for place in places if place.repeat is not None]
+        places = [*places, *repeated]
+        summaries = [place.summary for place in places]
         self._from_map = np.linalg.inv([place.to_map for place in places])
-        self._halves = np.array([(answer.photo.width, answer.photo.height) for answer in answers]) / 2
-        self._penalties = np.array([1 if answer.quality.usable else UNUSABLE_COST for answer in answers])
+        self._halves = np.array([(each.seen.width, each.seen.height) for each in summaries]) / 2
+        self._penalties = np.array([1 if each.is_clear else UNUSABLE_COST for each in summaries])
         self._frames = shapely.STRtree(shapely.polygons([place.frame for place in places]))
         self._cards = [
-            [shapely.Polygon(project(place.to_map, np.array(card))) for card in place.answer.cards or ()]
+            [shapely.Polygon(project(place.to_map, np.array(card))) for card in place.summary.cards or ()]
             for place in places
         ]
-
-    @property
-    def area_px(self) -> float:
-        return float(shapely.union_all(self._frames.geometries).area)
 
     def costs(self, photo: int, points: Array) -> Array:
         """At points of the map that the photo shows."""

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import shapely
 
+from wallscan.bridging import bridges
 from wallscan.measure.polygons import extents, stack
 from wallscan.measure.sizes import plain
 from wallscan.overlap.merging import Part
@@ -81,11 +82,10 @@ def _patch_sizes(parts: Sequence[Part]) -> dict[str, Any]:
 def _outline(shapes: list[Any], parts: Sequence[Part]) -> dict[str, Any]:
     """Around all the shapes. Where the photos do not quite meet, it bridges the gap."""
     whole, reach_px = shapely.union_all(shapes), max(part.sighting.tolerance_px for part in parts)
-    outline = whole
+    outline, gap_px = whole, reach_px
     while outline.geom_type != "Polygon":
-        pieces = shapely.get_parts(outline)
-        bridge = shapely.shortest_line(pieces[0], shapely.union_all(pieces[1:]))
-        outline = outline.union(bridge.buffer(1))
+        lines = shapely.linestrings(bridges(shapely.get_parts(outline), gap_px))
+        outline, gap_px = shapely.union_all([outline, *shapely.buffer(lines, 1, quad_segs=1)]), 4 * gap_px
     outline = outline.simplify(0.5)
     corners = np.rint(outline.exterior.coords[:-1]).astype(int)
     holes = [ring(np.array(hole.coords[:-1])) for hole in outline.interiors if shapely.Polygon(hole).area > reach_px**2]

@@ -1,68 +1,103 @@
 """Decide which pairs of photos to align: enough to tie them together, and a number in step with theirs."""
 
-from collections import Counter, defaultdict
+import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple, Self
 
 import numpy as np
-import shapely
+from scipy import sparse
 from scipy.cluster.hierarchy import DisjointSet
+from scipy.sparse.csgraph import dijkstra
 
-from wallscan.align import candidate_pairs
+from wallscan.align import Alignment
 from wallscan.arrays import Array
-from wallscan.overlap.layout import Link, lay_out
-from wallscan.schema.answer import Answer
+from wallscan.measure.plane import project
+from wallscan.schema.answer import Point
+
+FEWEST_VOTES = 1.5  # to try a pair at all
+SURE_VOTES = 6  # strangers seldom get so many
+FAILURES = 2  # after these, a photo's less likely candidates are not tried; a linked photo starts with one
+# A link is as long as the camera moved, in sides of a photo and within these bounds. Two photos that overlap, and are
+# further apart than LOOP_SIDES by their links, are linked too.
+LINK_SIDES, LOOP_SIDES = (0.05, 0.5), 1.0
+CORNERS = np.array([(-1, -1), (1, -1), (1, 1), (-1, 1)])
+
+
+class Link(NamedTuple):
+    """Two photos, by their positions, and four places of the wall as each shows them."""
+
+    first: int
+    second: int
+    here: list[Point]
+    there: list[Point]
+    error_px: float  # in the first
+
+    @classmethod
+    def of(cls, first: int, second: int, alignment: Alignment) -> Self:
+        """The four places spread as those that confirmed the alignment do, so they claim no more than it knows."""
+        variances, axes = np.linalg.eigh(np.cov(alignment.points.T) + np.eye(2))
+        here = alignment.points.mean(0) + (CORNERS * np.sqrt(variances)) @ axes.T
+        return cls(first, second, _points(here), _points(project(alignment.homography, here)), alignment.error_px)
+
 
 Pair = tuple[int, int]
-# Takes pairs, each with a guessed homography or none, and gives the link of each or None.
-AlignAll = Callable[[dict[Pair, Array | None]], list[Link | None]]
-
-CANDIDATES, FEWEST_VOTES = 12, 2.5  # for each photo
-FAILURES = 3  # after these, a photo's less likely candidates are not tried
-LEAST_OVERLAP = 0.15  # of the smaller photo, to close a loop
-LOOPS = 2  # for each photo
+AlignAll = Callable[[list[Pair]], list[Link | None]]
 
 
-def find_links(photos: Sequence[Answer], descriptors: Sequence[Array], align_all: AlignAll) -> list[Link]:
-    """First tie the photos into groups. Then align those that turn out to overlap but are tied only the long way."""
-    links = _tie(candidate_pairs(descriptors, CANDIDATES, fewest_votes=FEWEST_VOTES), len(photos), align_all)
-    return links + [link for link in align_all(dict(_loops(photos, links))) if link]
+def find_links(candidates: Array, votes: Array, sizes: Sequence[tuple[int, int]], align_all: AlignAll) -> list[Link]:
+    """First tie the photos into groups. Then align those that overlap but are tied only the long way.
+
+    ``candidates`` and their ``votes`` are as ``candidate_pairs`` gives them, and ``sizes`` are those of the photos.
+    """
+    links, refused = _tie(candidates[votes >= FEWEST_VOTES], len(sizes), align_all)
+    loops = [pair for pair in _loops(candidates[votes >= SURE_VOTES], links, sizes) if pair not in refused]
+    return links + [link for link in align_all(loops) if link]
 
 
-def _tie(candidates: list[Pair], count: int, align_all: AlignAll) -> list[Link]:
+def _tie(candidates: Array, count: int, align_all: AlignAll) -> tuple[list[Link], set[Pair]]:
     """In each round, which runs in parallel, every photo tries its likeliest candidate outside its group."""
-    groups, failures, links = DisjointSet(range(count)), Counter[int](), list[Link]()
+    groups, failures, links, refused = DisjointSet(range(count)), Counter[int](), list[Link](), set[Pair]()
     while True:
-        candidates = [pair for pair in candidates if not groups.connected(*pair)]
-        likeliest = {photo: pair for pair in reversed(candidates) for photo in pair if failures[photo] < FAILURES}
-        pairs = dict.fromkeys(sorted(likeliest.values()))
-        if not pairs:
-            return links
-        for pair, link in zip(pairs, align_all(pairs), strict=True):
+        roots = np.array([groups[photo] for photo in range(count)])
+        candidates = candidates[roots[candidates[:, 0]] != roots[candidates[:, 1]]]
+        photos, firsts = np.unique(candidates, return_index=True)
+        askers = {
+            photo: first // 2
+            for photo, first in zip(photos.tolist(), firsts.tolist(), strict=True)
+            if failures[photo] + (groups.subset_size(photo) > 1) < FAILURES
+        }
+        hoped = DisjointSet(roots.tolist())  # one pair is enough between two groups, unless it fails
+        rows = [row for row in sorted(set(askers.values())) if hoped.merge(*roots[candidates[row]].tolist())]
+        if not rows:
+            return links, refused
+        pairs = [(first, second) for first, second in candidates[rows].tolist()]
+        for row, pair, link in zip(rows, pairs, align_all(pairs), strict=True):
             if link:
                 groups.merge(*pair)
                 links.append(link)
             else:
-                failures.update(photo for photo in pair if likeliest.get(photo) == pair)
-        candidates = [pair for pair in candidates if pair not in pairs]
+                refused.add(pair)
+                failures.update(photo for photo in pair if askers.get(photo) == row)
+        candidates = np.delete(candidates, rows, axis=0)
 
 
-def _loops(photos: Sequence[Answer], links: list[Link]) -> Iterator[tuple[Pair, Array]]:
+def _loops(candidates: Array, links: list[Link], sizes: Sequence[tuple[int, int]]) -> Iterator[Pair]:
     """Small errors add up along a chain of links, until the same crack lies twice on the map."""
-    near = defaultdict(set)
-    for link in links:
-        near[link.first].add(link.second)
-        near[link.second].add(link.first)
-    for group in lay_out(photos, links):
-        members = list(group)
-        frames = shapely.polygons([place.frame for place in group.values()])
-        tree, areas = shapely.STRtree(frames), shapely.area(frames)
-        for photo, frame in zip(members, frames, strict=True):
-            others = tree.query(frame)
-            shares = shapely.area(shapely.intersection(frame, frames[others])) / np.minimum(areas[others], frame.area)
-            overlapping = (members[others[at]] for at in np.argsort(-shares) if shares[at] >= LEAST_OVERLAP)
-            unlinked = (other for other in overlapping if near[other].isdisjoint({photo, *near[photo]}))
-            for _, other in zip(range(LOOPS), unlinked, strict=False):
-                near[photo].add(other)
-                near[other].add(photo)
-                first, second = sorted((photo, other))
-                yield (first, second), np.linalg.inv(group[second].to_map) @ group[first].to_map
+    if not links:
+        return
+    moves = [np.mean(link.here, 0) / sizes[link.first] - np.mean(link.there, 0) / sizes[link.second] for link in links]
+    ends = tuple(np.array([link[:2] for link in links], np.int32).T)
+    lengths = sparse.csr_array((np.hypot(*np.transpose(moves)).clip(*LINK_SIDES), ends), (len(sizes),) * 2)
+    lengths, looped = lengths + lengths.T, np.zeros(len(sizes), bool)
+    for photo in range(len(sizes)):
+        if not looped[photo]:
+            others = candidates[(candidates == photo).any(1)].sum(1) - photo
+            far = others[dijkstra(lengths, indices=photo, limit=LOOP_SIDES)[others] == math.inf]
+            for other in far[np.argsort(looped[far], kind="stable")[:1]].tolist():
+                looped[[photo, other]] = True
+                yield min(photo, other), max(photo, other)
+
+
+def _points(points: Array) -> list[Point]:
+    return [(x, y) for x, y in points.round(2).tolist()]

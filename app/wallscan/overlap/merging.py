@@ -2,18 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import shapely
 from scipy.cluster.hierarchy import DisjointSet
 
-from wallscan.overlap.sightings import Sighting
+from wallscan.arrays import Array
+from wallscan.measure.matching import same_findings
+from wallscan.measure.plane import project
+from wallscan.overlap.sightings import Sighting, moved
 from wallscan.vocabulary import Geometry
 
-# In tolerances.
-SHORTEST_PIECE = 2  # of a crack that another photo adds; less is the two photos' disagreement on where it ends
-SHARED_STRETCH = 3  # two cracks that run together for longer are one
+SHORTEST_PIECE = 2  # tolerances of a crack that another photo adds; less is their disagreement on where it ends
 
 
 class Part(NamedTuple):
@@ -27,41 +30,57 @@ class Part(NamedTuple):
 def merge(sightings: Sequence[Sighting], geometry: Geometry) -> list[list[Part]]:
     """The parts of each finding: best first, and last those that add nothing."""
     sightings = sorted(sightings, key=lambda sighting: sighting.rank)
-    shapes = [sighting.shape for sighting in sightings]
-    tolerances_px = np.array([sighting.tolerance_px for sighting in sightings])
-    tree = shapely.STRtree(shapely.buffer(shapely.envelope(shapes), tolerances_px, quad_segs=1))
     parts: list[Part] = []
-    claims = np.zeros(len(shapes), bool)
-    same = DisjointSet(range(len(shapes)))
-    for at, (sighting, whole) in enumerate(zip(sightings, shapes, strict=True)):
-        near, rest = tree.query(tree.geometries[at]), sighting.offered
-        better = [] if sighting.withdrawn else np.sort(near[claims[near]]).tolist()
-        for other in better:
-            tolerance_px = max(sighting.tolerance_px, sightings[other].tolerance_px)
-            if sightings[other].photo != sighting.photo and _is_same(whole, shapes[other], tolerance_px, geometry):
-                rest = _without(rest, parts[other].shape, tolerance_px, geometry)
-                if not sightings[other].withdrawn:
-                    same.merge(at, other)
-        parts.append(Part(sighting, rest, 1 if rest is whole else _size(rest, geometry) / _size(whole, geometry)))
-        claims[at] = not rest.is_empty
+    same, crossed = DisjointSet(range(len(sightings))), dict[int, Array]()
+    for at, (sighting, better) in enumerate(zip(sightings, _better_sightings(sightings), strict=True)):
+        rest = sighting.offered
+        for other, across in [] if sighting.withdrawn else better:
+            theirs, counted, _ = parts[other]
+            if counted.is_empty or (theirs.withdrawn and sighting.checked):
+                continue
+            if across is not None:
+                counted = shapely.transform(counted, partial(project, across))
+            rest = _without(rest, counted, max(sighting.tolerance_px, theirs.tolerance_px), geometry)
+            if not theirs.withdrawn:
+                if same.subset_size(at) == 1 and (across is not None or other in crossed):
+                    crossed[at] = crossed.get(other, np.eye(3)) @ (
+                        np.eye(3) if across is None else np.linalg.inv(across)
+                    )
+                same.merge(at, other)
+        share = 1 if rest is sighting.shape else _size(rest, geometry) / _size(sighting.shape, geometry)
+        parts.append(Part(sighting, rest, share))
     findings = defaultdict(list)
     for at, part in enumerate(parts):
-        findings[same[at]].append(part)
+        findings[same[at]].append(_moved(part, crossed[at]) if at in crossed else part)
     counted = (sorted(each, key=lambda part: not part.share) for each in findings.values())
     return [each for each in counted if each[0].share and not each[0].sighting.withdrawn]
 
 
+def _better_sightings(sightings: Sequence[Sighting]) -> list[list[tuple[int, Array | None]]]:
+    """For each, the earlier ones in other photos that show the same; with their repeat, if they lie across a cut."""
+    shown: list[tuple[int, Array | None, Any]] = [(at, None, each.region.rings) for at, each in enumerate(sightings)]
+    shown += [
+        (at, across, [project(across, np.array(ring)) for ring in sighting.region.rings])
+        for at, sighting in enumerate(sightings)
+        if (across := sighting.repeat) is not None
+    ]
+    matches = same_findings([rings for *_, rings in shown], [sightings[at].tolerance_px for at, *_ in shown])
+    better: list[list[tuple[int, Array | None]]] = [[] for _ in sightings]
+    for at, match in sorted(zip(matches.first.tolist(), matches.second.tolist(), strict=True)):
+        other, across, _ = shown[match]
+        if other < at < len(sightings) and sightings[other].photo != sightings[at].photo:
+            better[at].append((other, across))
+    return better
+
+
+def _moved(part: Part, across: Array) -> Part:
+    """To the side of a cut on which the rest of its finding lies."""
+    sighting = replace(part.sighting, region=moved([part.sighting.region], across)[0])
+    return Part(sighting, shapely.transform(part.shape, partial(project, across)), part.share)
+
+
 def _size(shape: Any, geometry: Geometry) -> float:
     return float(shape.length if geometry is Geometry.LINE else shape.area)
-
-
-def _is_same(one: Any, other: Any, tolerance_px: float, geometry: Geometry) -> bool:
-    if not shapely.dwithin(one, other, tolerance_px):
-        return False
-    if geometry is Geometry.LINE:
-        together_px = one.intersection(other.buffer(tolerance_px)).length
-        return bool(together_px >= min(SHARED_STRETCH * tolerance_px, one.length / 2, other.length / 2))
-    return bool(one.intersects(other) or one.centroid.distance(other.centroid) <= tolerance_px)
 
 
 def _without(shape: Any, counted: Any, tolerance_px: float, geometry: Geometry) -> Any:

@@ -23,8 +23,10 @@ class Sighting:
     region: Region  # in pixels of the map; its millimetres are as the photo measured them
     shape: Any  # its centre lines or its area
     offered: Any  # what of that may count
-    rank: tuple[int, float]
+    rank: tuple[int, float, str, str]
     tolerance_px: float
+    repeat: Array | None  # as its photo's place has it
+    checked: bool  # by a person, so that a review of another photo does not withdraw it
     withdrawn: bool = False  # by a review: it counts as nothing, and so does the same finding in another photo
 
 
@@ -33,7 +35,8 @@ def shape_of(region: Region) -> Any:
         x, y = region.centre_lines[0][0]
         lines = [line for line in region.centre_lines if len(set(line)) > 1]  # GEOS refuses a line of no length
         return shapely.MultiLineString(lines or [[(x, y), (x + 1, y)]])
-    return shapely.Polygon(region.polygon, region.holes).buffer(0.5, join_style="bevel")
+    outline, *holes = ([*ring, ring[0], ring[0]] for ring in region.rings)  # GEOS refuses a ring of under 3 corners
+    return shapely.Polygon(outline, holes).buffer(0.5, join_style="bevel")
 
 
 def half_stroke_px(region: Region) -> float:

@@ -3,9 +3,11 @@
 import json
 from typing import Any
 
-from wallscan.report.entry import NOT_INSPECTED, Entry, Report
+from wallscan.report.filling import Report
 from wallscan.report.geometry import properties, slit_outline
 from wallscan.schema.answer import PhotoInfo, Region
+from wallscan.schema.stored import NOT_INSPECTED
+from wallscan.site import ResolvedPhoto
 from wallscan.vocabulary import Defect
 
 
@@ -21,11 +23,11 @@ class CocoReport(Report):
         self._category_ids = {defect: number for number, defect in enumerate(Defect, 1)}
         self._sought: set[Defect] = set()
 
-    def _add(self, entry: Entry) -> None:
+    def add(self, photo: ResolvedPhoto) -> None:
         images, annotations, not_inspected = self._parts.values()
-        answer, named = entry.answer, {"file_name": entry.name, "element": entry.element, "status": entry.status}
-        if answer is None or entry.status in NOT_INSPECTED:
-            not_inspected.append(named | {"reason": entry.problem})
+        answer, named = photo.answer, {"file_name": photo.file, "element": photo.element, "status": photo.status}
+        if answer is None or photo.status in NOT_INSPECTED:
+            not_inspected.append(named | {"reason": photo.problem})
             return
         self._sought.update(answer.defects)
         images.append(
@@ -35,7 +37,7 @@ class CocoReport(Report):
                 **answer.photo.model_dump(mode="json", exclude_none=True),
                 "quality_usable": answer.quality.usable,
                 "defects_sought": list(answer.defects),
-                "checked": entry.checked,
+                "checked": photo.checked,
                 "excluded": answer.review.excluded if answer.review else [],
             }
         )

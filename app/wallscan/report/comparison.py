@@ -3,21 +3,22 @@
 import datetime
 from collections import Counter
 from importlib.metadata import version
-from typing import Any, NamedTuple, get_args
+from typing import Any, get_args
 
 import cv2
 import numpy as np
 
+from wallscan import wording
 from wallscan.arrays import RgbImage
 from wallscan.measure.plane import project
-from wallscan.report import comparison_wording, wording
-from wallscan.report.overlay import CLOSE_UP_PX, draw_overlay
+from wallscan.overlay.drawing import CLOSE_UP_PX, draw_overlay
+from wallscan.report import comparison_wording
 from wallscan.report.pdf_photo import PRINTED_PX
-from wallscan.report.pictures import Pictures
-from wallscan.report.typeset import typeset
+from wallscan.report.typeset import Pictures, typeset
 from wallscan.schema.answer import Point
 from wallscan.schema.comparison import Comparison, Verdict
 from wallscan.schema.stored import TitlePage
+from wallscan.site.comparison import LeftOut, Result
 from wallscan.vocabulary import Geometry
 
 DEFAULT_TITLE = "Comparison of two visits"
@@ -25,21 +26,6 @@ PICTURE_SIDE_PX = 1400
 SHOWN_PAIRS = 50  # of each verdict; the summary lists every pair
 LISTED_CHANGES, CLOSE_UPS = 14, 2
 CLOSE_UP_SHARE, LEAST_CLOSE_UP_PX = 1 / 12, 120  # of the earlier photo's longer side
-
-
-class ComparedPair(NamedTuple):
-    names: tuple[str, str]  # the earlier first
-    comparison: Comparison
-    photos: tuple[RgbImage, RgbImage]
-
-
-class LeftOut(NamedTuple):
-    name: str
-    reason: str
-    unreadable: bool
-
-
-Result = ComparedPair | LeftOut
 
 
 class ComparisonPdf:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
-from wallscan.report.wording import area, count_of, length
 from wallscan.schema.comparison import Change, Comparison
+from wallscan.wording import area, count_of, length
 
 NAMED_FINDINGS = 4
 

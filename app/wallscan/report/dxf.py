@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from wallscan import wording
 from wallscan.arrays import Array
 from wallscan.errors import BadOptionError
 from wallscan.measure.plane import frame_of, project
-from wallscan.report import wording
-from wallscan.report.entry import Entry, MapEntry, Report
+from wallscan.report.filling import Report
 from wallscan.report.geometry import edge_rings
 from wallscan.schema.answer import Answer, Origin, Region
+from wallscan.site import ResolvedMap, ResolvedPhoto
 from wallscan.vocabulary import Defect
 
 TEXT_SHARE = 1 / 90  # of a photo's width
@@ -38,15 +39,15 @@ class DxfReport(Report):
             self._drawing.layers.add(layer)
         self._left_mm, self._text_mm, self._not_drawn = 0.0, 10.0, list[str]()
 
-    def _add(self, entry: Entry) -> None:
-        if entry.answer is None:
-            self._not_drawn.append(f"{_title(entry)}: not inspected. {entry.error}")
-        elif not entry.wall_map:
-            size = entry.answer.photo.width, entry.answer.photo.height
-            self._place(entry, entry.answer, {"": frame_of(size)})
+    def add(self, photo: ResolvedPhoto) -> None:
+        if photo.answer is None:
+            self._not_drawn.append(f"{_title(photo.element, photo.file)}: not inspected. {photo.error}")
+        elif not photo.wall_map:
+            size = photo.answer.photo.width, photo.answer.photo.height
+            self._place(photo.element, photo.file, photo.answer, {"": frame_of(size)})
 
-    def add_map(self, wall: MapEntry) -> None:
-        self._place(wall, wall.answer, wall.frames)
+    def add_map(self, wall: ResolvedMap) -> None:
+        self._place(wall.element, wall.name, wall.answer, wall.frames)
 
     def finish(self) -> bytes:
         if self.omitted and not self._left_mm:
@@ -57,14 +58,14 @@ class DxfReport(Report):
         self._drawing.write(text)
         return self._drawing.encode(text.getvalue())
 
-    def _place(self, entry: Entry | MapEntry, answer: Answer, frames: Mapping[str, Array]) -> None:
+    def _place(self, element: str, name: str, answer: Answer, frames: Mapping[str, Array]) -> None:
         if answer.scale:
-            self._draw(_title(entry), answer, frames, np.array(answer.scale.homography))
+            self._draw(_title(element, name), answer, frames, np.array(answer.scale.homography))
         elif self._in_pixels:
-            self._draw(f"{_title(entry)}, with no scale and drawn in pixels", answer, frames, np.eye(3))
+            self._draw(f"{_title(element, name)}, with no scale and drawn in pixels", answer, frames, np.eye(3))
         else:
-            self._not_drawn.append(f"{_title(entry)}: no scale. {wording.summary(answer)}")
-            self.omitted.append(f"{entry.name} has no scale, and a DXF drawing is in millimetres.")
+            self._not_drawn.append(f"{_title(element, name)}: no scale. {wording.summary(answer)}")
+            self.omitted.append(f"{name} has no scale, and a DXF drawing is in millimetres.")
 
     def _draw(self, name: str, answer: Answer, frames: Mapping[str, Array], to_wall: Array) -> None:
         upward = np.diag([1, -1, 1]) @ to_wall
@@ -98,8 +99,8 @@ class DxfReport(Report):
         )
 
 
-def _title(entry: Entry | MapEntry) -> str:
-    return ", ".join(filter(None, (entry.element, entry.name)))[:150]
+def _title(element: str, name: str) -> str:
+    return ", ".join(filter(None, (element, name)))[:150]
 
 
 def _label(region: Region) -> str:

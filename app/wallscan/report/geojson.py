@@ -3,9 +3,10 @@
 import json
 from typing import Any
 
-from wallscan.report.entry import Entry, Report
+from wallscan.report.filling import Report
 from wallscan.report.geometry import closed, edge_rings, properties
 from wallscan.schema.answer import Region
+from wallscan.site import ResolvedPhoto
 
 
 class GeoJsonReport(Report):
@@ -16,10 +17,10 @@ class GeoJsonReport(Report):
         self._photos: list[dict[str, Any]] = []
         self._features: list[dict[str, Any]] = []
 
-    def _add(self, entry: Entry) -> None:
-        place = {"file": entry.name, "element": entry.element}
-        self._photos.append(place | {"status": entry.status, "checked": entry.checked, "reason": entry.problem})
-        if answer := entry.answer:
+    def add(self, photo: ResolvedPhoto) -> None:
+        place = {"file": photo.file, "element": photo.element}
+        self._photos.append(place | {"status": photo.status, "checked": photo.checked, "reason": photo.problem})
+        if answer := photo.answer:
             self._features += [
                 {
                     "type": "Feature",

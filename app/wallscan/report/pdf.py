@@ -1,31 +1,33 @@
-"""The inspection report. Photos are added one at a time, and only their words and small pictures are kept."""
+"""The inspection report. Photos are added one at a time, and only their words are kept, and the worst answers."""
 
 import datetime
+import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
-from wallscan.report import wording
-from wallscan.report.entry import FAILED, NOT_INSPECTED, STATUSES, Entry, MapEntry, Report, worst_first
+from wallscan import wording
+from wallscan.report.filling import Report
 from wallscan.report.pdf_map import describe_map
 from wallscan.report.pdf_method import Method, origins_in_words
-from wallscan.report.pdf_photo import describe_photo
-from wallscan.report.pictures import Pictures
+from wallscan.report.pdf_photo import describe_photo, show_photo
 from wallscan.report.quantities import ALL, NO_SCALE, Item, Quantities, Total
-from wallscan.report.typeset import typeset
+from wallscan.report.typeset import Pictures, typeset
 from wallscan.schema.answer import Status
-from wallscan.schema.stored import DEFAULT_TITLE, TitlePage
+from wallscan.schema.stored import DEFAULT_TITLE, FAILED, NOT_INSPECTED, STATUSES, TitlePage, worst_first
+from wallscan.site import ResolvedMap, ResolvedPhoto
 from wallscan.vocabulary import Defect
 
 LISTED_PHOTOS = 200  # of those with defects and no picture, the worst; the totals count every photo
 NAMED_INTACT_PHOTOS = 60  # in each element
 MOST_SERIOUS_PHOTOS = 5
+SHOWN_MAPS = 30  # the worst; the totals count every map
 
 
 class _Photo(NamedTuple):
-    name: str
+    file: str
     status: str
     severity: float
     content: dict[str, Any]
@@ -35,41 +37,53 @@ class _Photo(NamedTuple):
 class _Element:
     photos: list[_Photo] = field(default_factory=list)
     quantities: Quantities = field(default_factory=Quantities)
-    maps: list[dict[str, Any]] = field(default_factory=list)
+    maps: int = 0
+    shown_maps: list[dict[str, Any]] = field(default_factory=list)
     separate: list[str] = field(default_factory=list)  # the photos that are on no map
 
 
 class PdfReport(Report):
-    """A photo that comes with its pixels is shown; any other is listed."""
+    """Shows the ``most_pictures`` worst photos, if their pixels are at hand, and lists the others."""
 
-    shows_pictures = True
-
-    def __init__(self, title_page: TitlePage) -> None:
+    def __init__(self, title_page: TitlePage, most_pictures: int, not_aligned: int) -> None:
         super().__init__()
-        self._title_page, self._pictures = title_page, Pictures()
+        self._title_page, self._most_pictures, self._not_aligned = title_page, most_pictures, not_aligned
         self._elements: defaultdict[str, _Element] = defaultdict(_Element)
         self._quantities, self._method = Quantities(), Method()
+        self._worst: list[tuple[float, str, ResolvedPhoto, dict[str, Any]]] = []  # heaps
+        self._worst_maps: list[tuple[float, int, ResolvedMap]] = []
+        self._maps = 0
 
-    def _add(self, entry: Entry) -> None:
-        element = self._elements[entry.element]
-        element.photos.append(_Photo(entry.name, entry.status, entry.severity, describe_photo(entry, self._pictures)))
-        element.quantities.add(entry)
-        self._quantities.add(entry)
-        if entry.answer:
-            self._method.add(entry.answer)
-            element.separate += [] if entry.wall_map else [element.photos[-1].content["title"]]
+    def add(self, photo: ResolvedPhoto) -> None:
+        element, content = self._elements[photo.element], describe_photo(photo)
+        element.photos.append(_Photo(photo.file, photo.status, photo.severity, content))
+        element.quantities.add(photo)
+        self._quantities.add(photo)
+        if photo.answer:
+            self._method.add(photo.answer)
+            element.separate += [] if photo.wall_map else [content["title"]]
+            _keep_greatest(self._worst, (photo.severity, photo.name, photo, content), self._most_pictures)
 
-    def add_map(self, wall: MapEntry) -> None:
+    def add_map(self, wall: ResolvedMap) -> None:
         element = self._elements[wall.element]
-        element.maps.append(describe_map(wall, self._pictures))
+        element.maps, self._maps = element.maps + 1, self._maps + 1
         element.quantities.add_map(wall)
         self._quantities.add_map(wall)
+        _keep_greatest(self._worst_maps, (wall.answer.severity, -self._maps, wall), SHOWN_MAPS)
 
     def finish(self) -> bytes:
+        pictures = Pictures()
+        for *_, photo, shown in self._worst:
+            if photo.answer and (rgb := photo.pixels()) is not None:
+                shown |= show_photo(photo.answer, rgb, pictures)
+            else:
+                self.missing_pictures += 1
+        for *_, wall in sorted(self._worst_maps, key=lambda kept: -kept[1]):
+            self._elements[wall.element].shown_maps.append(describe_map(wall, pictures))
         page, days = self._title_page, self._method.days
         photos = sorted((photo for element in self._elements.values() for photo in element.photos), key=worst_first)
         with_defects = [photo for photo in photos if photo.status == Status.DEFECTS]
-        listed = {photo.name for photo in [each for each in with_defects if not _is_shown(each)][:LISTED_PHOTOS]}
+        listed = {photo.file for photo in [each for each in with_defects if not _is_shown(each)][:LISTED_PHOTOS]}
         elements = sorted(self._elements.items(), key=lambda named: min(map(worst_first, named[1].photos)))
         content = {
             **page.model_dump(),
@@ -84,11 +98,16 @@ class PdfReport(Report):
             "statuses": _statuses(photos),
             "quantities": [_quantity(*row) for row in self._quantities.rows()],
             "most_serious": [photo.content for photo in with_defects[:MOST_SERIOUS_PHOTOS]],
+            "not_aligned": self._not_aligned,
             "left_out": _left_out(photos),
             "method": self._method.describe(sum((total.origins for _, total in self._quantities.rows()), Counter())),
             "elements": [_element(name, element, listed) for name, element in elements],
         }
-        return typeset("pdf", content, self._pictures)
+        return typeset("pdf", content, pictures)
+
+
+def _keep_greatest(heap: list[Any], item: Any, most: int) -> None:
+    (heapq.heappush if len(heap) < most else heapq.heappushpop)(heap, item)
 
 
 def _is_shown(photo: _Photo) -> bool:
@@ -129,22 +148,23 @@ def _element(name: str, element: _Element, listed: set[str]) -> dict[str, Any]:
     remarked = [
         photo
         for photo in photos
-        if not _is_shown(photo) and (photo.name in listed or photo.content["remarks"] or photo.content["also_seen"])
+        if not _is_shown(photo) and (photo.file in listed or photo.content["remarks"] or photo.content["also_seen"])
     ]
-    told = {photo.name for photo in shown + remarked}
-    intact = [photo.content["title"] for photo in photos if photo.status == Status.INTACT and photo.name not in told]
+    told = {photo.file for photo in shown + remarked}
+    intact = [photo.content["title"] for photo in photos if photo.status == Status.INTACT and photo.file not in told]
     return {
         "name": name,
         "statuses": _statuses(element.photos),
         "found": ", ".join(wording.count_of(defect, count) for defect, count in counts.items()),
         "also_seen": Counter(words for photo in photos for words in photo.content["also_seen"]),
         "quantities": [_quantity(*row) for row in rows],
-        "maps": element.maps,
+        "maps": element.shown_maps,
+        "other_maps": element.maps - len(element.shown_maps),
         "separate": sorted(element.separate) if element.maps else [],
         "with_findings": [photo.content for photo in shown if photo.status == Status.DEFECTS],
         "without_findings": [photo.content for photo in shown if photo.status != Status.DEFECTS],
         "listed": [photo.content for photo in remarked],
-        "unlisted": sum(photo.status == Status.DEFECTS and photo.name not in told for photo in photos),
+        "unlisted": sum(photo.status == Status.DEFECTS and photo.file not in told for photo in photos),
         "intact": intact[:NAMED_INTACT_PHOTOS],
         "unnamed": len(intact[NAMED_INTACT_PHOTOS:]),
     }

@@ -232,7 +232,10 @@
     A crack is counted whole, by its greatest width.
     #if report.elements.any(element => element.maps.len() > 0) [
       A defect counts once where its photos are on one wall map, and otherwise in each.
-    ] else [A defect that shows in several photos is counted in each.]
+    ] else [No photos were found to overlap; a defect that shows in several is counted in each.]
+    #if report.not_aligned > 0 [
+      Photos that came without their pixels, and so could not be checked for overlaps: #report.not_aligned.
+    ]
   ]
 ]
 

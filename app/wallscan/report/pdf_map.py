@@ -6,12 +6,12 @@ from typing import Any
 import cv2
 import numpy as np
 
+from wallscan import wording
 from wallscan.arrays import RgbImage
-from wallscan.report import wording
-from wallscan.report.entry import MapEntry
-from wallscan.report.overlay import draw_overlay
+from wallscan.overlay.drawing import draw_overlay
 from wallscan.report.pdf_photo import PICTURE_SIDE_PX, describe_defects
-from wallscan.report.pictures import Pictures
+from wallscan.report.typeset import Pictures
+from wallscan.site import ResolvedMap
 from wallscan.vocabulary import INK, WHITE
 
 FRAMED_PHOTOS = 40  # the frames of more would hide the wall
@@ -20,7 +20,7 @@ LONGEST_STRIP = 3  # in its heights; a longer map is cut into strips, or it woul
 FRAME_OPACITY, LETTERS_ACROSS = 0.55, 12
 
 
-def describe_map(wall: MapEntry, pictures: Pictures) -> dict[str, Any]:
+def describe_map(wall: ResolvedMap, pictures: Pictures) -> dict[str, Any]:
     answer, size = wall.answer, wall.answer.photo
     framed = len(wall.frames) <= FRAMED_PHOTOS
     strips = math.ceil(math.sqrt(max(size.width / size.height, size.height / size.width) / LONGEST_STRIP))
@@ -45,7 +45,7 @@ def describe_map(wall: MapEntry, pictures: Pictures) -> dict[str, Any]:
     }
 
 
-def _with_frames(mosaic: RgbImage, wall: MapEntry) -> RgbImage:
+def _with_frames(mosaic: RgbImage, wall: ResolvedMap) -> RgbImage:
     """Each photo's outline, with its place in the list at its centre."""
     drawn, zoom = mosaic.copy(), mosaic.shape[1] / wall.answer.photo.width
     for number, frame in enumerate(wall.frames.values(), 1):

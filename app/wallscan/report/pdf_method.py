@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+from wallscan import wording
 from wallscan.measure.ratings import CRACK_SCALES, SPALL_SCALE, VOID_SCALES, RatingScale
-from wallscan.report import wording
 from wallscan.schema.answer import Answer, Origin, Status
 from wallscan.vocabulary import Condition, Defect, RatedBy
 

@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from wallscan import wording
 from wallscan.arrays import RgbImage
 from wallscan.measure.plane import WallPlane
-from wallscan.report import wording
-from wallscan.report.entry import Entry
-from wallscan.report.overlay import draw_close_up, draw_overlay, halved_to_fit
-from wallscan.report.pictures import Pictures
-from wallscan.schema.answer import Answer, DefectAnswer, Origin, Region, Scale, Status
+from wallscan.overlay.drawing import draw_close_up, draw_overlay, halved_to_fit
+from wallscan.report.typeset import Pictures
+from wallscan.schema.answer import Answer, DefectAnswer, Origin, Status
+from wallscan.site import ResolvedPhoto
 from wallscan.vocabulary import Defect, Geometry, RatedBy
 
 PICTURE_SIDE_PX, THUMBNAIL_SIDE_PX = 2200, 640
@@ -21,57 +21,43 @@ CLOSE_UPS = 3
 CLOSE_UP_ZOOM = 3  # a close-up that enlarges less than this adds nothing to the picture
 
 
-def describe_photo(entry: Entry, pictures: Pictures) -> dict[str, Any]:
+def describe_photo(photo: ResolvedPhoto) -> dict[str, Any]:
     content: dict[str, Any] = {
-        "name": entry.name,
-        "title": entry.name.removeprefix(f"{entry.element}/")[-MAX_CHARACTERS:],
-        "element": entry.element,
-        "problem": (entry.problem or "")[:MAX_CHARACTERS],
+        "name": photo.file,
+        "title": photo.file.removeprefix(f"{photo.element}/")[-MAX_CHARACTERS:],
+        "element": photo.element,
+        "problem": (photo.problem or "")[:MAX_CHARACTERS],
     }
-    if (answer := entry.answer) is None:
+    if (answer := photo.answer) is None:
         return content
-    present = {defect: found for defect, found in answer.defects.items() if found.present}
-    content |= {
+    return content | {
         "status": answer.status,
         "summary": wording.summary(answer),
         "also_seen": wording.conditions(answer),
-        "checked": entry.checked,
-        "notes": entry.notes,
-        "remarks": " ".join(filter(None, (entry.notes, *_corrections(answer)))),
-        "ratings": [f"{defect.traits.title}: {found.rating.text}" for defect, found in present.items() if found.rating],
+        "checked": photo.checked,
+        "notes": photo.notes,
+        "remarks": " ".join(filter(None, (photo.notes, *_corrections(answer)))),
+        "ratings": [
+            f"{defect.traits.title}: {found.rating.text}" for defect, found in wording.present(answer) if found.rating
+        ],
     }
-    if entry.rgb is None:
-        return content
+
+
+def show_photo(answer: Answer, rgb: RgbImage, pictures: Pictures) -> dict[str, Any]:
+    """What is added to the description of a photo that is shown."""
     if answer.status is not Status.DEFECTS:
-        return content | {"picture": pictures.keep(halved_to_fit(entry.rgb, THUMBNAIL_SIDE_PX))}
-    return content | {
-        "picture": pictures.keep(draw_overlay(entry.rgb, answer, PICTURE_SIDE_PX, PRINTED_PX)),
+        return {"picture": pictures.keep(halved_to_fit(rgb, THUMBNAIL_SIDE_PX))}
+    return {
+        "picture": pictures.keep(draw_overlay(rgb, answer, PICTURE_SIDE_PX, PRINTED_PX)),
         "aspect": answer.photo.width / answer.photo.height,
-        "facts": " ".join([*_facts(answer), *_corrections(answer)]),
+        "facts": " ".join([*wording.facts(answer), *filter(None, [answer.quality.advice]), *_corrections(answer)]),
         "defects": describe_defects(answer),
-        "close_ups": _close_ups(entry.rgb, answer.scale, present, pictures),
+        "close_ups": _close_ups(rgb, answer, pictures),
     }
 
 
 def describe_defects(answer: Answer) -> list[dict[str, Any]]:
-    return [_defect(defect, found) for defect, found in _worst_first(answer.defects) if found.present]
-
-
-def _worst_first(present: dict[Defect, DefectAnswer]) -> list[tuple[Defect, DefectAnswer]]:
-    return sorted(present.items(), key=lambda pair: -pair[0].traits.rank.low)
-
-
-def _facts(answer: Answer) -> list[str]:
-    photo = answer.photo
-    facts = [
-        answer.reference and f"Reference {answer.reference}.",
-        photo.taken_at and f"Taken {photo.taken_at.day} {photo.taken_at:%B %Y, %H:%M}.",
-        photo.gps and f"GPS {photo.gps.latitude:.5f}, {photo.gps.longitude:.5f}.",
-        wording.scale(answer) if answer.scale else "No scale: sizes are in pixels, and are not rated.",
-        answer.smallest_crack_mm and f"Cracks under {answer.smallest_crack_mm:.2g} mm may not show.",
-        answer.quality.advice,
-    ]
-    return [fact for fact in facts if isinstance(fact, str)]
+    return [_defect(defect, found) for defect, found in wording.present(answer)]
 
 
 def _corrections(answer: Answer) -> list[str]:
@@ -98,34 +84,21 @@ def _defect(defect: Defect, found: DefectAnswer) -> dict[str, Any]:
         "quantity": wording.quantity(defect, found) if len(found.regions) > 1 or not listed else "",
         "rating": found.rating and found.rating.model_dump(),
         "rated_by_row": bool(tagged),
-        "findings": [_finding(finding) for finding in listed],
+        "findings": [wording.finding(finding)._asdict() for finding in listed],
         "unlisted": len(found.regions) - len(listed) if tagged else 0,
     }
 
 
-def _finding(finding: Region) -> dict[str, Any]:
-    origin = "" if finding.origin is Origin.AUTOMATIC else f"{wording.origin(finding).capitalize()}."
-    return {
-        "number": finding.number,
-        "size": wording.length(finding.length_mm, finding.length_px) if finding.centre_lines else wording.size(finding),
-        "width": wording.width(finding) if finding.centre_lines else "",
-        "rating": finding.rating.text if finding.rating else "",
-        "remark": f"{origin} {finding.note or ''}".strip(),
-    }
-
-
-def _close_ups(
-    rgb: RgbImage, scale: Scale | None, present: dict[Defect, DefectAnswer], pictures: Pictures
-) -> list[dict[str, str]]:
+def _close_ups(rgb: RgbImage, answer: Answer, pictures: Pictures) -> list[dict[str, str]]:
     """The most serious finding of each defect, then the second, and so on."""
     ranked = [
         (place, defect, finding)
-        for defect, found in _worst_first(present)
+        for defect, found in wording.present(answer)
         if defect.traits.geometry is not Geometry.VOID
         for place, finding in enumerate(wording.most_serious(found)[:CLOSE_UPS])
     ]
-    close_ups = []
-    for _, defect, finding in sorted(ranked, key=lambda entry: entry[0])[:CLOSE_UPS]:
+    close_ups, scale = [], answer.scale
+    for _, defect, finding in sorted(ranked, key=lambda each: each[0])[:CLOSE_UPS]:
         picture, side_px = draw_close_up(rgb, defect, finding)
         if side_px * CLOSE_UP_ZOOM <= max(rgb.shape):
             place = np.array(finding.max_width_xy or finding.polygon[0])

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
 
-from wallscan.report.entry import NOT_INSPECTED, Entry, MapEntry, Report
+from wallscan.report.filling import Report
 from wallscan.report.sheet import csv_file, csv_line
 from wallscan.schema.answer import Answer, Origin, Region
+from wallscan.schema.stored import NOT_INSPECTED
+from wallscan.site import ResolvedMap, ResolvedPhoto
 from wallscan.vocabulary import Defect, Geometry
 
 WIDTH_LIMITS_MM = (0.3, 1, 5, 15)  # AASHTO's first condition state, then BRE Digest 251's categories 1 to 3
@@ -76,12 +78,12 @@ class Quantities:
     def __init__(self) -> None:
         self._totals: defaultdict[Item, Total] = defaultdict(Total)
 
-    def add(self, entry: Entry) -> None:
-        if entry.answer and not entry.wall_map:
-            for item, findings in _by_item(entry.answer).items():
+    def add(self, photo: ResolvedPhoto) -> None:
+        if photo.answer and not photo.wall_map:
+            for item, findings in _by_item(photo.answer).items():
                 self._totals[item].add(findings, 1)
 
-    def add_map(self, wall: MapEntry) -> None:
+    def add_map(self, wall: ResolvedMap) -> None:
         for item, findings in _by_item(wall.answer).items():
             photos = {photo for finding in findings for photo, _ in wall.sources[finding.number]}
             self._totals[item].add(findings, len(photos))
@@ -99,11 +101,11 @@ class QuantitiesReport(Report):
         self._quantities: defaultdict[str, Quantities] = defaultdict(Quantities)
         self._statuses: defaultdict[str, Counter[str]] = defaultdict(Counter)
 
-    def _add(self, entry: Entry) -> None:
-        self._statuses[entry.element][entry.status] += 1
-        self._quantities[entry.element].add(entry)
+    def add(self, photo: ResolvedPhoto) -> None:
+        self._statuses[photo.element][photo.status] += 1
+        self._quantities[photo.element].add(photo)
 
-    def add_map(self, wall: MapEntry) -> None:
+    def add_map(self, wall: ResolvedMap) -> None:
         self._quantities[wall.element].add_map(wall)
 
     def finish(self) -> bytes:

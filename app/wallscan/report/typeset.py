@@ -9,6 +9,9 @@ from typing import Any
 
 import typst
 
+from wallscan.arrays import RgbImage
+from wallscan.overlay.drawing import encode_jpeg
+
 FOLDER = Path(__file__).parent
 LAST_LATIN = "\xff"  # Typst's own fonts have every character up to here
 UNASSIGNED = "\u0378"
@@ -24,11 +27,16 @@ def _fonts() -> typst.Fonts:
     return typst.Fonts()
 
 
-def svg_picture(jpeg: bytes, width: int, height: int) -> bytes:
-    """Typst takes only text from memory. Wrapped in SVG, a photo gets in without being written to disk."""
-    size = f'width="{width}" height="{height}"'
-    picture = f'<image {size} href="data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"/>'
-    return f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'.encode()
+class Pictures(dict[str, bytes]):
+    """The pictures of a PDF. They are kept as JPEG, so that a long report takes little memory."""
+
+    def keep(self, rgb: RgbImage) -> str:
+        """The name that a template shows it by."""
+        # Typst takes only text from memory. Wrapped in SVG, a photo gets in without being written to disk.
+        name, size = f"{len(self)}.svg", f'width="{rgb.shape[1]}" height="{rgb.shape[0]}"'
+        picture = f'<image {size} href="data:image/jpeg;base64,{base64.b64encode(encode_jpeg(rgb)).decode()}"/>'
+        self[name] = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'.encode()
+        return name
 
 
 def typeset(template: str, content: Mapping[str, Any], pictures: Mapping[str, bytes] | None = None) -> bytes:

@@ -20,6 +20,9 @@
 
 #let wall-maps(element, findings) = {
   element.maps.map(wall => wall-map(wall, findings)).join()
+  if element.other_maps > 0 {
+    block(text(8pt)[*Wall maps that are counted, but not shown:* #element.other_maps.])
+  }
   if element.separate.len() > 0 {
     block(text(8pt)[
       *Aligned with no other photo, and counted apart:* #element.separate.map(wrappable).join(", ").

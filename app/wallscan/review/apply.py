@@ -1,11 +1,9 @@
 """The one function behind every reviewed answer: on the page, over HTTP, in a survey and in Python."""
 
 import base64
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 from typing import TypeAlias
-
-import numpy as np
 
 from wallscan.errors import BadReviewError
 from wallscan.measure import masks
@@ -14,11 +12,13 @@ from wallscan.measure.millimetres import set_millimetres
 from wallscan.measure.plane import WallPlane
 from wallscan.measure.quality import set_scale, with_problems
 from wallscan.measure.ratings import scales_of
+from wallscan.measure.rescale import LEAST_INSPECTED_SHARE, inspected_share, less_excluded
 from wallscan.measure.scale import choose_scale
 from wallscan.measure.totals import add_up
+from wallscan.overlay.drawing import overlay_jpeg
 from wallscan.photo import Photo
 from wallscan.photo.source import PhotoSource, open_photo
-from wallscan.report.overlay import overlay_jpeg
+from wallscan.photo.thumbnail import make_thumbnail
 from wallscan.review.draft import Draft
 from wallscan.review.windows import Window
 from wallscan.schema.answer import (
@@ -27,7 +27,6 @@ from wallscan.schema.answer import (
     Inspection,
     Origin,
     PhotoInfo,
-    Point,
     QualityProblem,
     Region,
     ReviewOutcome,
@@ -37,9 +36,6 @@ from wallscan.schema.review import Review
 from wallscan.vocabulary import Defect
 
 LazyPhoto: TypeAlias = PhotoSource | Callable[[], Photo] | None
-
-SHARE_GRID = 256  # cells along each side, to find the share of a photo that is excluded
-LEAST_INSPECTED_SHARE = 0.05  # with less left, finding nothing says nothing of the photo
 
 
 def apply_review(
@@ -65,6 +61,7 @@ def apply_review(
             checked=review.checked,
             note=review.note,
             rejected=draft.rejected,
+            replaced=draft.replaced,
             excluded=draft.excluded,
             unmatched=unmatched,
         )
@@ -87,6 +84,8 @@ def apply_review(
     answer.labels = [defect for defect, found in answer.defects.items() if found.present]
     if options.overlay:
         answer.overlay_jpeg = base64.b64encode(overlay_jpeg(pixels().rgb, answer)).decode()
+    if options.thumbnail:
+        answer.thumbnail_jpeg = automatic.thumbnail_jpeg or base64.b64encode(make_thumbnail(pixels().rgb)).decode()
     return answer
 
 
@@ -119,27 +118,14 @@ def _rescale(answer: Answer, options: Options, pixels: Callable[[], Photo]) -> N
 
 def _reconsider_view(answer: Answer, draft: Draft) -> None:
     """An excluded area is no wall, and a photo in which a person finds a defect does show one."""
-    inspected = 1 - _share_of_photo(draft.excluded, answer.photo)
-    if answer.scale and inspected < 1:
-        wall_area_mm2 = answer.scale.wall_area_mm2 * max(inspected, LEAST_INSPECTED_SHARE)
-        answer.scale = answer.scale.model_copy(update={"wall_area_mm2": wall_area_mm2})
-    changes = {QualityProblem.EXCLUDED: inspected < LEAST_INSPECTED_SHARE}
+    answer.scale = answer.scale and less_excluded(answer.scale, answer)
+    changes = {QualityProblem.EXCLUDED: inspected_share(answer) < LEAST_INSPECTED_SHARE}
     if any(draft.regions.values()):
         changes[QualityProblem.NOT_A_WALL] = False
     answer.quality = with_problems(answer.quality, changes)
 
 
-def _share_of_photo(polygons: Sequence[Sequence[Point]], photo: PhotoInfo) -> float:
-    cell_px = np.array([photo.width, photo.height]) / SHARE_GRID
-    cells = Window(0, 0, SHARE_GRID, SHARE_GRID).fill(np.array(polygon) / cell_px - 0.5 for polygon in polygons)
-    return float(np.count_nonzero(cells) / cells.size)
-
-
 def _add_up(defect: Defect, regions: list[Region], before: DefectAnswer | None, answer: Answer) -> DefectAnswer:
-    for crack in regions:
-        if crack.gauge_width_mm:
-            crack.max_width_mm, crack.max_width_uncertainty_mm, crack.width_under_mm = crack.gauge_width_mm, 0.0, None
-            crack.mean_width_mm = crack.mean_width_mm and min(crack.mean_width_mm, crack.gauge_width_mm)
     vouched = any(region.origin in (Origin.CORRECTED, Origin.MANUAL) for region in regions)
     # Where a person has overruled or confirmed the model, its probability no longer speaks for the defect.
     probability = before.probability if before and before.present == bool(regions) and not vouched else bool(regions)

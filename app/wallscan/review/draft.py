@@ -5,10 +5,10 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import assert_never
 
 import cv2
-import numpy as np
-from scipy.spatial import KDTree
+import shapely
 
 from wallscan.arrays import ByteImage
+from wallscan.bridging import bridges
 from wallscan.measure.findings import measure_pieces
 from wallscan.measure.plane import WallPlane
 from wallscan.photo import Photo
@@ -31,6 +31,7 @@ class Draft:
         for defect, region in answer.findings():
             self.regions[defect].append(region.model_copy())
         self.rejected: list[Rejected] = []
+        self.replaced: list[Rejected] = []
         self.excluded: list[list[Point]] = []
         self.reshaped: set[Defect] = set()  # the defects whose masks have changed
         self._numbered = defaultdict(int, {defect: len(regions) for defect, regions in self.regions.items()})
@@ -54,12 +55,13 @@ class Draft:
         assert_never(step)
 
     def _reject(self, defect: Defect, regions: Sequence[Region]) -> bool:
-        self.rejected += [Rejected(defect=defect, number=region.number, polygon=region.polygon) for region in regions]
+        self.rejected += _taken_out(defect, regions)
         self._remove(defect, regions)
         return bool(regions)
 
     def _relabel(self, step: Relabel) -> bool:
         regions = findings_within(step.place, self.regions[step.defect], self._size)
+        self.replaced += _taken_out(step.defect, regions)
         self._remove(step.defect, regions)
         for region in regions:
             window = Window.around([region.polygon], self._size)
@@ -73,10 +75,9 @@ class Draft:
             return False
         if first is not second:  # else a later model has joined them itself
             window = Window.around([first.polygon, second.polygon], self._size)
-            starts, ends = window.edge(first), window.edge(second)
-            gaps_px, nearest = KDTree(ends).query(starts)
-            bridge = window.stroke(np.array([starts[gaps_px.argmin()], ends[nearest[gaps_px.argmin()]]]), BRIDGE_PX)
-            self._add(step.defect, window, bridge)
+            outlines = [shapely.LineString([*each.polygon, each.polygon[0]]) for each in (first, second)]
+            (bridge,) = bridges(outlines, self._size.width + self._size.height)
+            self._add(step.defect, window, window.stroke(bridge, BRIDGE_PX))
         return True
 
     def _draw(self, step: Draw) -> bool:
@@ -111,6 +112,7 @@ class Draft:
             return False
         pieces = [piece for piece in window.pieces(rest, region.probability) if piece.area_px > CRUMB_SHARE * whole_px]
         if pieces:
+            self.replaced += _taken_out(defect, [region])
             self._replace(defect, [region], measure_pieces(self._photo(), defect, pieces, self._plane))
         return not pieces
 
@@ -153,6 +155,10 @@ class Draft:
         if gone := set(map(id, regions)):
             self.regions[defect] = [region for region in self.regions[defect] if id(region) not in gone]
             self.reshaped.add(defect)
+
+
+def _taken_out(defect: Defect, regions: Sequence[Region]) -> list[Rejected]:
+    return [Rejected(defect=defect, number=region.number, polygon=region.polygon) for region in regions]
 
 
 def _origin(parents: Iterable[Region]) -> Origin:

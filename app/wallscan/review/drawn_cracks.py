@@ -9,7 +9,8 @@ import numpy as np
 
 from wallscan.arrays import Array, RgbImage
 from wallscan.measure.profiles import sample_profiles
-from wallscan.measure.runs import Runs
+from wallscan.measure.runs import Runs, travelled_along
+from wallscan.measure.stations import normals
 from wallscan.schema.answer import Point
 
 REACH_OF_DIAGONAL, LEAST_REACH_PX = 0.02, 12  # about 8 px of a phone's screen that shows the whole photo
@@ -23,11 +24,15 @@ MARGIN_PX = 4  # a model's mask, too, is wider than its crack
 
 def follow_crack(rgb: RgbImage, drawn: Sequence[Point]) -> tuple[Array, float]:
     """The darkest path along the line, as ``(n, 2)`` points, and the width of a stroke that covers the crack."""
-    stations, step_px = _evenly_spaced(np.array(drawn, float))
+    corners = np.array(drawn, float)
+    travelled = travelled_along(corners)
+    step_px = max(1.0, travelled[-1] / MOST_STATIONS)
+    runs = Runs(np.array([math.ceil(travelled[-1] / step_px) + 2]))
+    stations = Runs(np.array([len(corners)])).resample(corners, travelled, runs)
     reach_px = min(REACH_OF_DIAGONAL * math.hypot(*rgb.shape[:2]), REACH_OF_LENGTH * len(stations) * step_px)
     reach_px = max(reach_px, LEAST_REACH_PX)
-    runs, reach = Runs(np.array([len(stations)])), math.ceil(reach_px / step_px)
-    across = runs.tangents(stations, reach)[:, ::-1] * (1, -1)
+    reach = math.ceil(reach_px / step_px)
+    across = normals(runs.tangents(stations, reach))
     offsets_px = np.arange(-reach, reach + 1) * step_px
     strip = sample_profiles(rgb, stations, across, np.tile(offsets_px, (len(stations), 1)))
     strip = cv2.blur(strip - np.median(strip, axis=1, keepdims=True), (3, 3))
@@ -36,13 +41,6 @@ def follow_crack(rgb: RgbImage, drawn: Sequence[Point]) -> tuple[Array, float]:
     middles, spans = _runs_through(dark, path)
     line = runs.smooth(stations + across * ((middles - reach) * step_px)[:, None], 2)
     return line, float(np.median(spans)) * step_px + MARGIN_PX
-
-
-def _evenly_spaced(points: Array) -> tuple[Array, float]:
-    travelled = np.append(0, np.hypot(*np.diff(points, axis=0).T).cumsum())
-    step_px = max(1.0, travelled[-1] / MOST_STATIONS)
-    places = np.linspace(0, travelled[-1], math.ceil(travelled[-1] / step_px) + 2)
-    return np.column_stack([np.interp(places, travelled, axis) for axis in points.T]), step_px
 
 
 def _cheapest_path(costs: Array) -> Array:

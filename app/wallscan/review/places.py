@@ -1,15 +1,16 @@
 """Which findings a step means by a place, also when another model has outlined them differently."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
 
+from wallscan.measure.matching import same_findings, tolerance_px
 from wallscan.review.windows import Window
 from wallscan.schema.answer import PhotoInfo, Point, Region
 
-SLACK_OF_DIAGONAL, LEAST_SLACK_PX = 0.01, 4  # how far a tap, or another model's outline, may stray
+TAP_OF_DIAGONAL, LEAST_TAP_PX = 0.01, 4  # how far a finger may miss
 MOSTLY = 0.75  # of a finding must lie at a place to share its fate; a longer crack that only passes through does not
 
 
@@ -26,29 +27,24 @@ def finding_at(place: Sequence[Point], regions: Sequence[Region], photo: PhotoIn
 
 def _candidates(
     place: Sequence[Point], regions: Sequence[Region], photo: PhotoInfo
-) -> Iterator[tuple[Region, int, float]]:
-    """Each finding that touches the place, the pixels that they share, and the share of it that lies there."""
-    slack_px = max(LEAST_SLACK_PX, SLACK_OF_DIAGONAL * math.hypot(photo.width, photo.height))
-    named = next((region for region in regions if region.polygon == place), None)
-    window = Window.around([place], photo, slack_px)
-    near = [] if named else [region for region in regions if window.meets(region)]
+) -> list[tuple[Region, float, float]]:
+    """Each finding that is the same as the place, the area that they share, and the share of it that lies there."""
+    if named := next((region for region in regions if region.polygon == place), None):
+        return [(named, 1, 1)]
+    reach_px = max(LEAST_TAP_PX, TAP_OF_DIAGONAL * math.hypot(photo.width, photo.height))
+    window = Window.around([place], photo, reach_px)
+    near = [region for region in regions if window.meets(region)]
     if len(place) == 1:
-        named, near = _nearest(place[0], near, slack_px), []
-    if named:
-        yield named, named.area_px, 1.0
-    for region in near:
-        own = Window.around([region.polygon], photo)
-        covered, there = own.cover([region]), own.fill([place])
-        if shared_px := int(np.count_nonzero(covered & there)):
-            there |= own.stroke(place, 2 * slack_px, closed=True)
-            yield region, shared_px, float(np.count_nonzero(covered & there) / np.count_nonzero(covered))
+        return [(tapped, 1, 1)] if (tapped := _nearest(place[0], near, reach_px)) else []
+    matches = same_findings([*(region.rings for region in near), [place]], tolerance_px(photo))
+    return [(near[at], cells, share) for at, other, share, cells in zip(*matches, strict=True) if other == len(near)]
 
 
-def _nearest(point: Point, regions: Sequence[Region], slack_px: float) -> Region | None:
+def _nearest(point: Point, regions: Sequence[Region], reach_px: float) -> Region | None:
     """Of two outlines around the point, the inner one."""
 
     def gap_px(region: Region) -> float:
         return max(0, -cv2.pointPolygonTest(np.array(region.polygon, np.int32), point, True))
 
-    close = [region for region in regions if gap_px(region) <= slack_px]
+    close = [region for region in regions if gap_px(region) <= reach_px]
     return min(close, key=lambda region: (gap_px(region), region.area_px), default=None)

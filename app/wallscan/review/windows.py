@@ -44,15 +44,11 @@ class Window:
     def cover(self, regions: Iterable[Region]) -> ByteImage:
         mask = self._blank()
         for region in regions:
-            cv2.fillPoly(mask, [self._inside(ring) for ring in (region.polygon, *(region.holes or []))], 255)
+            cv2.fillPoly(mask, [self._inside(ring) for ring in region.rings], 255)
         return mask
 
-    def stroke(self, line: Ring, width_px: float, closed: bool = False) -> ByteImage:
-        return cv2.polylines(self._blank(), [self._inside(line)], closed, 255, max(1, round(width_px)))
-
-    def edge(self, region: Region) -> Array:
-        """Every pixel along a region's outline, in the photo's coordinates."""
-        return np.argwhere(self.stroke(region.polygon, 1, closed=True))[:, ::-1] + (self.x0, self.y0)
+    def stroke(self, line: Ring, width_px: float) -> ByteImage:
+        return cv2.polylines(self._blank(), [self._inside(line)], False, 255, max(1, round(width_px)))
 
     def pieces(self, mask: ByteImage, probability: float) -> list[Piece]:
         """The mask's pieces, largest first, in the photo's coordinates."""

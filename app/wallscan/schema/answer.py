@@ -176,6 +176,11 @@ class Region(BaseModel):
     gauge_width_mm: float | None = Field(default=None, description="Read on the wall; it is then `max_width_mm` too.")
     note: str | None = Field(default=None, description="From a review.")
 
+    @property
+    def rings(self) -> list[Polygon]:
+        """The outline, then the holes."""
+        return [self.polygon, *(self.holes or [])]
+
     def has_sizes(self, geometry: Geometry) -> bool:
         """Whether it holds the sizes in pixels that all others follow from."""
         if geometry is Geometry.LINE:
@@ -234,6 +239,7 @@ class ReviewOutcome(BaseModel):
     checked: bool = Field(description="A person has looked at the whole photo.")
     note: str | None = None
     rejected: list[Rejected] = []
+    replaced: list[Rejected] = Field(default=[], description="As they were before being relabelled, or cut by an area.")
     excluded: list[list[Point]] = Field(default=[], description="Outlines of the areas that were not inspected.")
     unmatched: list[int] = Field(default=[], description="Steps, counted from 0, that found no finding to act on.")
 
@@ -255,6 +261,7 @@ class Answer(BaseModel):
     )
     review: ReviewOutcome | None = Field(default=None, description="Only on an answer that follows a review.")
     overlay_jpeg: str | None = None
+    thumbnail_jpeg: str | None = Field(default=None, description="With `thumbnail=true`: in base64, to align it by.")
 
     @field_validator("rating_scales", mode="wrap")
     @classmethod
@@ -296,8 +303,17 @@ class Answer(BaseModel):
         rank, share = defect.traits.rank, math.sqrt(found.area_ratio)
         if rank.halfway_mm:
             assumed_mm_per_px = ASSUMED_DIAGONAL_MM / math.hypot(self.photo.width, self.photo.height)
-            size_px = found.max_width_px or found.largest_diameter_px or 0
-            size_mm = found.max_width_mm or found.largest_diameter_mm or size_px * assumed_mm_per_px
+            size_mm = (
+                found.max_width_mm
+                or found.largest_diameter_mm
+                or max(
+                    (
+                        region.gauge_width_mm or (region.max_width_px or region.diameter_px or 0) * assumed_mm_per_px
+                        for region in found.regions
+                    ),
+                    default=0,
+                )
+            )
             share = size_mm / (size_mm + rank.halfway_mm)
         return rank.low + (rank.high - rank.low) * share
 

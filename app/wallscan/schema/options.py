@@ -26,6 +26,7 @@ class Options(RatingScales, frozen=True, extra="forbid"):
     model: str | None = Field(default=None, description="`name` or `name:version`; by default the task's best.")
     mask: MaskFormat | None = Field(default=None, description="Add each defect's mask, as PNG or COCO RLE.")
     overlay: bool = Field(default=False, description="Add the photo with the findings drawn on it.")
+    thumbnail: bool = Field(default=False, description="Add a small copy, by which `/v1/report/stored` finds overlaps.")
     mm_per_px: float | None = Field(default=None, ge=1e-4, le=1e4, description="The scale of a square-on photo.")
     scale_points: str | None = Field(
         default=None,

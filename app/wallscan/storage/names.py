@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections.abc import Callable
 from pathlib import PurePosixPath
 
@@ -10,6 +11,11 @@ def printable(name: str) -> str:
     """A file name with control characters and undecodable bytes spelt out."""
     text = os.fsencode(name).decode(errors="backslashreplace")
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda control: f"\\x{ord(control[0]):02x}", text)
+
+
+def folded(text: str) -> str:
+    """Equal for names that differ only in letter case, spacing or the way that accents are encoded."""
+    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
 
 
 class UniqueNames:

@@ -7,25 +7,17 @@ from pathlib import Path
 import filelock
 
 from wallscan.errors import SurveyError
+from wallscan.limits.sizes import Limits
 from wallscan.storage.names import printable
-from wallscan.storage.whole import DRAFT_SUFFIX
-from wallscan.survey.store import (
-    ALIGNMENT,
-    MARK,
-    OVERLAYS,
-    RESULTS,
-    WRITTEN_UP,
-    Mark,
-    Survey,
-    read_record,
-    write_record,
-)
+from wallscan.storage.whole import write_whole
+from wallscan.survey.folder import ALIGNMENT, MARK, OVERLAYS, OWN_FILES, RESULTS, Mark, as_json, read_record
+from wallscan.survey.store import USUAL_LIMITS, Survey
 
 LOCK = ".lock"
 
 
 @contextmanager
-def claim(out: Path, folder: Path) -> Iterator[Survey]:
+def claim(out: Path, folder: Path, limits: Limits = USUAL_LIMITS) -> Iterator[Survey]:
     """The survey of ``folder`` in ``out``, begun if there is none. No other run can claim it meanwhile."""
     out.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(out / LOCK, blocking=False)
@@ -35,10 +27,9 @@ def claim(out: Path, folder: Path) -> Iterator[Survey]:
         raise SurveyError(f"Another survey is writing to {out}. Wait for it, or choose another --out.") from None
     try:
         _mark(out, printable(str(folder.resolve())))
-        for kind in (RESULTS, OVERLAYS, ALIGNMENT):
-            for draft in (out / kind).rglob(f".*{DRAFT_SUFFIX}"):  # of a killed run
-                draft.unlink()
-        yield Survey(out, folder)
+        survey = Survey(out, limits, folder)
+        survey.remove_drafts()
+        yield survey
     finally:
         lock.release()
 
@@ -46,9 +37,9 @@ def claim(out: Path, folder: Path) -> Iterator[Survey]:
 def _mark(out: Path, folder: str) -> None:
     earlier = read_record(Mark, out / MARK)
     if earlier is None:
-        if taken := [name for name in (RESULTS, OVERLAYS, ALIGNMENT, *WRITTEN_UP) if (out / name).exists()]:
+        if taken := [name for name in (RESULTS, OVERLAYS, ALIGNMENT, *OWN_FILES.values()) if (out / name).exists()]:
             raise SurveyError(f"{out / taken[0]} is not from a survey. Choose another --out.")
-        write_record(out / MARK, Mark(folder=folder, finished=False))
+        write_whole(out / MARK, as_json(Mark(folder=folder, finished=False)))
     elif printable(str((out / earlier.folder).resolve())) != folder:
         raise SurveyError(
             f"{out} holds the survey of {earlier.folder}. Choose another --out, "

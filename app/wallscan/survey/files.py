@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from wallscan.overlay.drawing import OVERLAY_COMMENT
 from wallscan.photo import format_of
-from wallscan.report.overlay import OVERLAY_COMMENT
+from wallscan.survey.folder import MARK, is_survey
 from wallscan.survey.photo_table import PHOTO_TABLE
-from wallscan.survey.store import is_survey
 
 OVERLAY_SUFFIX = ".overlay.jpg"
 HEAD_BYTES = 64
@@ -49,6 +49,16 @@ def list_photos(folder: Path) -> Listing:
             elif path.name.lower() != PHOTO_TABLE:
                 listing.other_files += 1
     return listing
+
+
+def is_passed_over(name: str) -> bool:
+    """Whether a file of this name would not be listed as a photo, or would hide its folder."""
+    *folders, file = name.split("/")
+    return (
+        file.lower() in (PHOTO_TABLE, MARK)
+        or file.endswith(OVERLAY_SUFFIX)
+        or not set(folders).isdisjoint(SYSTEM_FOLDERS)
+    )
 
 
 def _is_photo(path: Path) -> bool:

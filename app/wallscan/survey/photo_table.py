@@ -1,12 +1,11 @@
 """``photos.csv``: each photo's element, note and scale, as an inspector keeps them in a spreadsheet."""
 
 import difflib
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
-from typing import Annotated, Any
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, ValidationError, model_validator
 
@@ -14,8 +13,8 @@ from wallscan.errors import SurveyError
 from wallscan.schema.csv_rows import Number, read_rows
 from wallscan.schema.faults import first_fault
 from wallscan.schema.options import Options
-from wallscan.schema.stored import Element, Note, with_own
-from wallscan.storage.names import printable
+from wallscan.schema.stored import Element, Note, PhotoOptions, with_own
+from wallscan.storage.names import folded, printable
 
 PHOTO_TABLE = "photos.csv"
 MISSPELT = 0.8  # difflib's likeness; "notes" and "elements" reach it, "date" and "photographer" do not
@@ -27,9 +26,12 @@ Lower = Annotated[str, BeforeValidator(str.lower)]
 @dataclass(frozen=True)
 class PlannedPhoto:
     name: str
-    options: Options
-    element: str | None = None
-    note: str | None = None
+    options: PhotoOptions
+    own: dict[str, Any] | None = None  # those of the options that came with the photo
+
+    @classmethod
+    def of(cls, name: str, shared: Options, own: dict[str, Any] | None = None) -> Self:
+        return cls(name, with_own(PhotoOptions(**dict(shared)), own or {}), own)
 
 
 class _Row(BaseModel):
@@ -57,14 +59,14 @@ class _Row(BaseModel):
         return cells
 
 
-def plan_photos(folder: Path, names: Sequence[str], options: Options) -> list[PlannedPhoto]:
-    """Each photo with its row of a ``photos.csv`` in its own folder or one above, if it has one.
+def plan_photos(folder: Path, photos: Iterable[PlannedPhoto], also_in: Path | None = None) -> list[PlannedPhoto]:
+    """Each photo with its row of a ``photos.csv`` in its own folder, one above or ``also_in``, if it has one.
 
     A row that names no photo is planned too, so that it is listed as failed and not forgotten.
     """
-    planned = {name: PlannedPhoto(name, options) for name in names}
-    elements, places = dict[str, str](), dict[str, str]()
-    for prefix, table in _tables(folder, names):
+    given = {photo.name: photo for photo in photos}
+    planned, names, places = dict(given), list(given), dict[str, str]()
+    for prefix, table in (*_tables(folder, names), *(_tables(also_in, [PHOTO_TABLE]) if also_in else ())):
         finder = _Finder(name.removeprefix(prefix) for name in names if name.startswith(prefix))
         for line, row in read_rows(table, _Row, SurveyError).items():
             where = f"{printable(prefix)}{table.name}, line {line}"
@@ -73,8 +75,7 @@ def plan_photos(folder: Path, names: Sequence[str], options: Options) -> list[Pl
                 raise SurveyError(
                     f"{where}: {row.file!r} may be {printable(name)} or {printable(others[0])}. Say which."
                 )
-            element = row.element and elements.setdefault(_folded(row.element), row.element)
-            photo = PlannedPhoto(name, _options_of(row, options, where), element, row.note)
+            photo = _with_row(given.get(name) or PlannedPhoto(name, PhotoOptions()), row, where)
             if places.setdefault(name, where) != where and planned[name] != photo:
                 raise SurveyError(f"{where}: {row.file!r} is also in {places[name]}. Keep one of the two.")
             planned[name] = photo
@@ -89,16 +90,11 @@ def _tables(folder: Path, names: Iterable[str]) -> Iterator[tuple[str, Path]]:
                 yield "".join(f"{part}/" for part in parent.parts), table
 
 
-def _options_of(row: _Row, shared: Options, where: str) -> Options:
+def _with_row(photo: PlannedPhoto, row: _Row, where: str) -> PlannedPhoto:
     try:
-        return with_own(shared, row.model_dump(exclude={"file", "element", "note"}, exclude_none=True))
+        return replace(photo, options=with_own(photo.options, row.model_dump(exclude={"file"}, exclude_none=True)))
     except ValidationError as error:
         raise SurveyError(f"{where}: {first_fault(error)}.") from error
-
-
-def _folded(text: str) -> str:
-    """Equal for names that Windows and macOS take to be the same."""
-    return unicodedata.normalize("NFC", " ".join(text.split())).casefold()
 
 
 def _tails(path: str) -> Iterable[str]:
@@ -115,7 +111,7 @@ class _Finder:
         self._by_path: defaultdict[str, list[str]] = defaultdict(list)
         self._by_part: defaultdict[str, list[str]] = defaultdict(list)
         for name in sorted(self._names):
-            path = _folded(name)
+            path = folded(name)
             self._by_path[path].append(name)
             for part in {*_tails(path), *_tails(path.removesuffix(PurePosixPath(path).suffix))}:
                 self._by_part[part].append(name)
@@ -127,6 +123,6 @@ class _Finder:
         if name in self._names:
             return [name]
         is_full_path = written.startswith("/") or written[1:3] == ":/"
-        paths = _tails(_folded(name)) if is_full_path else [_folded(name)]
+        paths = _tails(folded(name)) if is_full_path else [folded(name)]
         whole = next(filter(None, map(self._by_path.get, paths)), None)
-        return whole or self._by_part.get(_folded(name)) or [name]
+        return whole or self._by_part.get(folded(name)) or [name]

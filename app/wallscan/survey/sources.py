@@ -12,10 +12,11 @@ from wallscan.schema.options import Options
 from wallscan.settings import Settings
 from wallscan.survey.claim import claim
 from wallscan.survey.files import list_photos
+from wallscan.survey.folder import is_survey
 from wallscan.survey.photo_table import PlannedPhoto, plan_photos
 from wallscan.survey.run import Track, update_results
 from wallscan.survey.saved import is_saved, unpack
-from wallscan.survey.store import Survey, is_survey
+from wallscan.survey.store import Survey
 from wallscan.survey.workers import LocalWorkers
 
 
@@ -35,11 +36,14 @@ def open_sources(
     with TemporaryDirectory() as scratch:
         out = Path(scratch, "survey")
         if has_answers(sources):
-            yield Survey(sources[0]) if is_survey(sources[0]) else unpack(sources[0], out, settings)
+            stored = sources[0]
+            survey = Survey(stored, settings.limits) if is_survey(stored) else unpack(stored, out, settings.limits)
+            survey.check_finished()
+            yield survey
             return
         root, photos = _plan([Path(os.path.normpath(path.absolute())) for path in sources], options)
         workers = LocalWorkers(settings)
-        with claim(out, root) as survey:
+        with claim(out, root, workers.limits) as survey:
             update_results(survey, photos, workers, track)
             yield survey
 
@@ -47,9 +51,9 @@ def open_sources(
 def _plan(sources: list[Path], options: Options) -> tuple[Path, list[PlannedPhoto]]:
     """The folder that holds them all, and each photo once, by its path from there."""
     root = Path(os.path.commonpath([path if path.is_dir() else path.parent for path in sources]))
-    photos = [PlannedPhoto(path.relative_to(root).as_posix(), options) for path in sources if not path.is_dir()]
+    photos = [PlannedPhoto.of(path.relative_to(root).as_posix(), options) for path in sources if not path.is_dir()]
     for folder in filter(Path.is_dir, sources):
-        for photo in plan_photos(folder, list_photos(folder).names, options):
+        for photo in plan_photos(folder, (PlannedPhoto.of(name, options) for name in list_photos(folder).names)):
             photos.append(replace(photo, name=(folder.relative_to(root) / photo.name).as_posix()))
     if not photos:
         raise SurveyError(f"{sources[0]} holds no photos.")

@@ -1,218 +1,187 @@
-"""A survey's folder: the results of its photos, and what people added to them."""
+"""A survey on disk as the records of a site."""
 
+import codecs
 import hashlib
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, lru_cache
+from importlib.metadata import version
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal
+from zipfile import BadZipFile
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
+from pydantic_core import from_json
 
+from wallscan.align import Features
 from wallscan.errors import SurveyError
 from wallscan.limits.sizes import Limits
 from wallscan.photo import Photo, decode_photo
-from wallscan.report.entry import FAILED, worst_first
-from wallscan.schema.answer import PhotoInfo, Status
-from wallscan.schema.faults import first_fault
-from wallscan.schema.review import Review
-from wallscan.schema.stored import PhotoResult, TitlePage
+from wallscan.schema.stored import PhotoSummary, StoredPhoto
+from wallscan.site import Records
+from wallscan.site.records import Aligned
 from wallscan.storage.names import printable
-from wallscan.storage.whole import write_whole
+from wallscan.survey.folder import (
+    ALIGNMENT,
+    OVERLAYS,
+    RESULTS,
+    REVIEWS,
+    Stamp,
+    SurveyFolder,
+    as_json,
+    read_record,
+    remove_file,
+    stamp_of,
+    stamps,
+)
+from wallscan.survey.reviews import FORMER_PICTURE, Reviews
 
-Record = TypeVar("Record", bound=BaseModel)
-
-MARK, TITLE_PAGE = "survey.json", "title-page.json"
-RESULTS, REVIEWS, OVERLAYS, ALIGNMENT, MAPS = "results", "reviews", "overlays", "alignment", "maps"
-SUMMARY, FINDINGS, QUANTITIES, REPORT = WRITTEN_UP = "summary.csv", "findings.csv", "quantities.csv", "report.pdf"
-MAX_NAME_BYTES = 240  # file systems allow 255, and an ending is added
+LINKS, FEATURES = "links.json", ".npz"
+USUAL_LIMITS = Limits()
+VERSION = version("wallscan")
 
 
-class Mark(BaseModel):
+class _Links(BaseModel):
     format_version: Literal[1] = 1
-    folder: str  # of the photos; absolute, or from the survey's folder
-    finished: bool | None = None  # not set by wallscan 0.1.0, where only a finished survey has a summary
+    elements: dict[str, Aligned] = {}
 
 
-class Result(PhotoResult):
-    format_version: Literal[1] = 1
-    fingerprint: str = ""  # of the models and wallscan's version
+class Survey(SurveyFolder, Records):
+    """Its lists of photos and of reviews are read once, when they are first needed. ``reopened`` reads them anew."""
 
+    def __init__(self, out: Path, limits: Limits = USUAL_LIMITS, folder: Path | None = None) -> None:
+        super().__init__(out, folder)
+        self.limits = limits
 
-class Listed(NamedTuple):
-    """A photo by its automatic answer. ``name`` is its path on disk, and ``file`` is that as printable text."""
+    def reopened(self) -> "Survey":
+        return Survey(self.out, self.limits, self.folder)
 
-    name: str
-    file: str
-    element: str
-    status: str
-    severity: float
-    sha256: str | None
-    result_path: Path
-
-
-class _Headline(BaseModel):
-    """The little of a result that a list needs. It is read many times faster than the whole."""
-
-    class Answer(BaseModel):
-        photo: PhotoInfo
-        status: Status | None = None  # wallscan 0.1.0 did not store it
-        severity: float
-
-    file: str
-    element: str | None = None
-    answer: Answer | None = None
-
-
-class Survey:
-    """Photos are named by their paths in ``folder``, with forward slashes. Every file is written whole."""
-
-    def __init__(self, out: Path, folder: Path | None = None) -> None:
-        mark = read_record(Mark, out / MARK)
-        if mark is None:
-            raise SurveyError(f"{out} holds no survey. Make one with `wallscan survey`.")
-        self.out, self.mark, self.folder = out, mark, folder or out / mark.folder
-
-    @property
-    def finished(self) -> bool:
-        return (self.out / SUMMARY).exists() if self.mark.finished is None else self.mark.finished
-
-    def save_mark(self, finished: bool) -> None:
-        self.mark.finished = finished
-        write_record(self.out / MARK, self.mark)
+    def check_finished(self) -> None:
+        if not self.finished:
+            raise SurveyError(f"The survey in {self.out} is not finished. Run `wallscan survey` again to resume it.")
 
     @cached_property
-    def photos(self) -> dict[str, Listed]:
-        """Every photo by its name, worst first. It is read once, so open the survey anew after a run."""
-        listed = sorted(map(self.listed, self.stored(RESULTS)), key=worst_first)
-        return {photo.name: photo for photo in listed}
+    def result_stamps(self) -> list[Stamp]:
+        return sorted(stamps(self.out / RESULTS, ".json"))
 
-    def result(self, name: str) -> Result:
-        listed = self.photos[name]
+    @property
+    def photos(self) -> Mapping[str, PhotoSummary]:
+        return self._listing[0]
+
+    @cached_property
+    def _listing(self) -> tuple[dict[str, PhotoSummary], dict[str, str]]:
+        """The photos by element and name, and the paths of their results."""
+        start = len(str(self.out / RESULTS)) + 1
+        skimmed = [(*_skim(stamp, start), stamp.path) for stamp in self.result_stamps]
+        skimmed.sort(key=lambda each: (each[1].element, each[0]))
+        return {name: summary for name, summary, _ in skimmed}, {name: path for name, _, path in skimmed}
+
+    @cached_property
+    def reviews(self) -> Reviews:
+        return Reviews(self, self.photos)
+
+    @cached_property
+    def revision(self) -> str:
+        """It changes with anything that the reports are made from."""
+        files = [(Path(each.path).name, *each[1:3]) for each in (*self.result_stamps, *self.reviews.stamps)]
+        facts = (VERSION, self.mark.report_photos, as_json(self.mark.options), as_json(self.title_page), files)
+        return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
+
+    def stored(self, name: str) -> StoredPhoto:
+        """If its review cannot be read the photo has failed, since its answer may be wrong."""
+        summary = self.photos[name]
         try:
-            result = read_record(Result, listed.result_path) or Result(file=listed.file)
+            stored = read_record(StoredPhoto, Path(self._listing[1][name]))
+            if stored is None or (stored.answer and stored.answer.photo != summary.photo):
+                raise SurveyError("Its result has changed meanwhile.")
         except SurveyError as error:
-            result = Result(file=listed.file, error=f"{error} Run the survey again.")
-        result.element = listed.element
-        return result
-
-    def photo(self, name: str, limits: Limits) -> Photo:
-        """The photo, if it is still the one that was inspected."""
+            return StoredPhoto(file=summary.file, error=f"{error} Run the survey again.")
         try:
-            photo = decode_photo(limits.read(self.folder / name), limits)
+            return stored.model_copy(update={"review": self.reviews.get(name) if stored.answer else None})
+        except SurveyError as error:
+            return StoredPhoto(file=summary.file, note=stored.note, error=str(error))
+
+    def result(self, name: str) -> StoredPhoto | None:
+        """What is stored under this name now, if that can be read."""
+        with suppress(SurveyError):
+            return read_record(StoredPhoto, self.result_path(name))
+        return None
+
+    def content(self, name: str) -> bytes:
+        """The photo's file, if it is still the one that was inspected."""
+        try:
+            content = self.limits.read(self.folder / name)
         except OSError as error:
             raise SurveyError(f"The photo is no longer in {printable(str(self.folder))}.") from error
-        if photo.sha256 != self.photos[name].sha256:
+        if hashlib.sha256(content).hexdigest() != self.photos[name].sha256:
             raise SurveyError("The photo has changed since it was inspected. Run the survey again.")
-        return photo
+        return content
 
-    def review(self, name: str) -> Review | None:
-        """A review follows its photo to a new name, and does not pass to a new photo of the old name."""
-        review, sha256 = read_record(Review, self.review_path(name)), self.photos[name].sha256
-        return review if review and review.photo_sha256 in (None, sha256) else self._moved_reviews.get(sha256)
+    def photo(self, name: str) -> Photo:
+        return decode_photo(self.content(name), self.limits)
 
-    def save_review(self, name: str, review: Review) -> None:
-        write_record(self.review_path(name), review.model_copy(update={"photo_sha256": self.photos[name].sha256}))
+    def features(self, name: str) -> Features:
+        path = self.alignment_path(self.photos[name].seen.sha256, FEATURES)
+        with suppress(OSError, EOFError, ValueError, KeyError, BadZipFile):
+            return Features.from_bytes(path.read_bytes())
+        features = super().features(name)
+        with suppress(OSError):  # a survey that cannot be written to still gives its reports
+            self.write({path: features.to_bytes()})
+        return features
 
-    def reviews(self) -> list[str]:
-        """The names of the photos that may have a review."""
-        paths, moved = set(self.stored(REVIEWS)), self._moved_reviews
-        return [name for name, photo in self.photos.items() if self.review_path(name) in paths or photo.sha256 in moved]
+    def aligned(self) -> Mapping[str, Aligned]:
+        return self._links.elements
 
-    def count_unused_reviews(self) -> int:
-        return len(self._moved_reviews.keys() - {photo.sha256 for photo in self.photos.values()})
+    def keep_aligned(self, element: str, aligned: Aligned) -> None:
+        self._links.elements[element] = aligned
+        with suppress(OSError):
+            self.write({self.out / ALIGNMENT / LINKS: self._links})
 
     @cached_property
-    def _moved_reviews(self) -> dict[str | None, Review]:
-        """Those that are not stored under their photo's name, by its checksum. The newest for a photo wins."""
-        in_place = {self.review_path(name): photo.sha256 for name, photo in self.photos.items()}
-        moved: dict[str | None, Review] = {}
-        for path in sorted(self.stored(REVIEWS), key=lambda path: path.stat().st_mtime_ns):
-            with suppress(SurveyError):
-                review = read_record(Review, path)
-                if review and review.photo_sha256 not in (None, in_place.get(path)):
-                    moved[review.photo_sha256] = review
-        return moved
+    def _links(self) -> _Links:
+        with suppress(SurveyError):  # a damaged record is made again
+            return read_record(_Links, self.out / ALIGNMENT / LINKS) or _Links()
+        return _Links()
 
-    @property
-    def title_page(self) -> TitlePage:
-        return read_record(TitlePage, self.out / TITLE_PAGE) or TitlePage()
+    def save_result(self, name: str, stored: StoredPhoto, content: bytes | None = None) -> None:
+        """With ``content``, the photo's file is stored too."""
+        with self.changing():
+            self._retire(name)
+            photo = {} if content is None else {self.folder / name: content}
+            self.write({**photo, self.result_path(name): stored.model_copy(update={"review": None})})
+            self.remove_reports()
 
-    def save_title_page(self, page: TitlePage) -> None:
-        write_record(self.out / TITLE_PAGE, page)
+    def remove_result(self, name: str) -> None:
+        """Its review stays."""
+        with self.changing():
+            self._retire(name)
+            remove_file(self.result_path(name), self.out / RESULTS)
+            remove_file(self.overlay_path(name), self.out / OVERLAYS)
+            self.remove_reports()
 
-    def amend_title_page(self, changes: TitlePage) -> None:
-        if changes.model_fields_set:
-            self.save_title_page(self.title_page.amended(changes))
-
-    def result_path(self, name: str) -> Path:
-        return self.out / RESULTS / _stored_name(name, ".json")
-
-    def review_path(self, name: str) -> Path:
-        return self.out / REVIEWS / _stored_name(name, ".json")
-
-    def overlay_path(self, name: str) -> Path:
-        return self.out / OVERLAYS / _stored_name(name, ".jpg")
-
-    def features_path(self, sha256: str) -> Path:
-        return self.out / ALIGNMENT / f"{re.sub('[^0-9a-f]', '', sha256)[:64]}.npz"  # a saved answer may say anything
-
-    def remove_maps(self) -> None:
-        for path in (self.out / MAPS).glob("*"):
-            if re.fullmatch(r"wall-map-\d+\.(dxf|csv)", path.name):
-                path.unlink()
-
-    def stored(self, kind: str) -> Iterator[Path]:
-        """The files in ``RESULTS`` or ``REVIEWS``, less the companions that macOS gives them."""
-        for parent, _, files in os.walk(self.out / kind):
-            yield from (Path(parent, file) for file in files if file.endswith(".json") and not file.startswith("._"))
-
-    def listed(self, path: Path) -> Listed:
-        """The photo whose result is at ``path``."""
-        stored = path.relative_to(self.out / RESULTS).as_posix().removesuffix(".json")
-        headline: _Headline | Result
-        try:
-            headline = _Headline.model_validate_json(path.read_bytes())
-            if headline.answer and headline.answer.status is None:
-                headline = Result.model_validate_json(path.read_bytes())
-        except ValidationError:
-            headline = _Headline(file=printable(stored))
-        name, file, answer = _photo_name(stored, headline.file), headline.file, headline.answer
-        element = headline.element or file.rpartition("/")[0]
-        if answer is None or answer.status is None:
-            return Listed(name, file, element, FAILED, 0, None, path)
-        return Listed(name, file, element, answer.status, answer.severity, answer.photo.sha256, path)
+    def _retire(self, name: str) -> None:
+        """Before a result goes: drop its thumbnail's other copy, and note what a review of its photo is about."""
+        stamp = stamp_of(self.result_path(name))
+        summary = stamp and _skim(stamp, len(str(self.out / RESULTS)) + 1)[1]
+        if summary and summary.sha256:
+            self.alignment_path(summary.sha256, FEATURES).unlink(missing_ok=True)
+            if summary.picture and (self.out / REVIEWS).exists():
+                self.write({self.alignment_path(summary.sha256, FORMER_PICTURE): summary.picture.encode()})
 
 
-def is_survey(path: Path) -> bool:
-    return (path / MARK).is_file() and (path / RESULTS).is_dir()
-
-
-def read_record(kind: type[Record], path: Path) -> Record | None:
+@lru_cache(maxsize=20_000)
+def _skim(stamp: Stamp, start: int) -> tuple[str, PhotoSummary]:
+    """The name and the summary of the photo whose result this is. Its path in ``RESULTS`` begins at ``start``."""
+    stored = stamp.path[start:].replace(os.sep, "/").removesuffix(".json")
     try:
-        return kind.model_validate_json(path.read_text(encoding="utf-8-sig", errors="replace"))
-    except FileNotFoundError:
-        return None
-    except ValidationError as error:
-        name, fault = printable(str(path)), first_fault(error)
-        raise SurveyError(f"{name} is damaged or from a newer wallscan ({fault}).") from error
-
-
-def write_record(path: Path, record: BaseModel) -> None:
-    write_whole(path, record.model_dump_json(exclude_none=True).encode())
-
-
-def _stored_name(name: str, suffix: str) -> str:
-    """The photo's path with ``suffix``. A folder that ends so gets an underscore, or it could clash with a file."""
-    folders, slash, last = name.rpartition("/")
-    if len(os.fsencode(last)) > MAX_NAME_BYTES:
-        last = f"{last[:40]}-{hashlib.sha256(os.fsencode(last)).hexdigest()[:32]}"
-    return re.sub(rf"(?i)({re.escape(suffix)}_*)/", r"\1_/", folders + slash) + last + suffix
-
-
-def _photo_name(stored: str, file: str) -> str:
-    """``file`` spells out odd bytes, and the stored name may be altered. One of them is the name on disk."""
-    leaves_the_folder = not {"", ".."}.isdisjoint(re.split(r"[/\\]", file)) or Path(file).drive
-    return stored if printable(stored) == file or leaves_the_folder else file
+        fields = from_json(Path(stamp.path).read_bytes().removeprefix(codecs.BOM_UTF8))
+        summary = PhotoSummary.of(fields)
+        if summary.photo and "status" not in fields["answer"]:  # wallscan 0.1.0 did not store it
+            summary = PhotoSummary.of_stored(StoredPhoto.model_validate(fields))
+    except (ValueError, LookupError, TypeError, AttributeError, FileNotFoundError):
+        summary = PhotoSummary.of({"file": printable(stored), "error": "Its result is damaged. Run the survey again."})
+    # `file` spells out odd bytes, and the stored name may be altered. One of them is the name on disk.
+    leaves_the_folder = not {"", ".."}.isdisjoint(re.split(r"[/\\]", summary.file)) or Path(summary.file).drive
+    return stored if printable(stored) == summary.file or leaves_the_folder else summary.file, summary

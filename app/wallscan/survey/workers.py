@@ -1,33 +1,25 @@
 """Where a survey's photos are inspected: in this process, or on a Dask cluster."""
 
-import hashlib
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from importlib.metadata import version
 from importlib.util import find_spec
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
-from wallscan.align import find_features
 from wallscan.errors import BadSettingError, SurveyError
 from wallscan.inspector import Inspector
 from wallscan.limits.memory import MemoryPlan, working_bytes
 from wallscan.limits.sizes import Limits
 from wallscan.photo import count_pixels, decode_photo
 from wallscan.schema.answer import Inspection
+from wallscan.schema.areas import Areas
 from wallscan.schema.options import Options
 from wallscan.settings import Settings
-from wallscan.vocabulary import Task
 
 T = TypeVar("T")
 
 CLUSTER_WAIT_S = 30
-
-
-class Inspected(NamedTuple):
-    answer: Inspection
-    features: bytes  # to align the photo by, taken while it is decoded
 
 
 class Workers(Protocol):
@@ -37,7 +29,7 @@ class Workers(Protocol):
     def fingerprint(self, model: str | None) -> str:
         """Changes with wallscan's version and with the models, of which ``model`` replaces some."""
 
-    def inspect(self, content: bytes, options: Options) -> Inspected:
+    def inspect(self, content: bytes, options: Options, training_areas: Areas | None = None) -> Inspection:
         """May be called from ``parallelism`` threads at once."""
 
     def run(self, job: Callable[..., T], *arguments: object) -> T:
@@ -45,28 +37,22 @@ class Workers(Protocol):
 
 
 class LocalWorkers:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, inspector: Inspector | None = None) -> None:
         plan = MemoryPlan.within(settings.memory_mib)
         self.limits, self.parallelism = plan.tighten(settings.limits), settings.cpus
-        self._inspector, self._version = Inspector(settings.load_registry()), version("wallscan")
+        self._inspector = inspector or Inspector(settings.load_registry())
         self._share_bytes, self._one_large_photo = plan.work_bytes / settings.cpus, threading.Lock()
+        self._fingerprints: dict[str | None, str] = {}
 
     def fingerprint(self, model: str | None) -> str:
-        registry = self._inspector.registry
-        models = [registry.choose(task) for task in Task] + ([registry.find(model)] if model else [])
-        facts = [self._version, *(each.manifest.model_dump_json() for each in models)]
-        return hashlib.sha256("\n".join(facts).encode()).hexdigest()
+        if model not in self._fingerprints:
+            self._fingerprints[model] = self._inspector.fingerprint(model)
+        return self._fingerprints[model]
 
-    def answer(self, content: bytes, options: Options) -> Inspection:
-        """Of a photo that stands alone."""
-        return self._inspector.inspect(decode_photo(content, self.limits), options)
-
-    def inspect(self, content: bytes, options: Options) -> Inspected:
+    def inspect(self, content: bytes, options: Options, training_areas: Areas | None = None) -> Inspection:
         large = working_bytes(count_pixels(content, self.limits)) > self._share_bytes
         with self._one_large_photo if large else nullcontext():
-            photo = decode_photo(content, self.limits)
-            answer = self._inspector.inspect(photo, options)
-            return Inspected(answer, find_features(photo.rgb, answer.cards or ()).to_bytes())
+            return self._inspector.inspect(decode_photo(content, self.limits), options, training_areas)
 
     def run(self, job: Callable[..., T], *arguments: object) -> T:
         return job(*arguments)
@@ -85,8 +71,8 @@ class DaskWorkers:
             self._fingerprints[model] = self.run(_fingerprint_on_worker, model)
         return self._fingerprints[model]
 
-    def inspect(self, content: bytes, options: Options) -> Inspected:
-        return self.run(_inspect_on_worker, content, options, self.fingerprint(options.model))
+    def inspect(self, content: bytes, options: Options, training_areas: Areas | None = None) -> Inspection:
+        return self.run(_inspect_on_worker, content, options, training_areas, self.fingerprint(options.model))
 
     def run(self, job: Callable[..., T], *arguments: object) -> T:
         try:
@@ -114,10 +100,10 @@ def _fingerprint_on_worker(model: str | None) -> str:
     return _on_worker().fingerprint(model)
 
 
-def _inspect_on_worker(content: bytes, options: Options, fingerprint: str) -> Inspected:
+def _inspect_on_worker(content: bytes, options: Options, training_areas: Areas | None, fingerprint: str) -> Inspection:
     if _fingerprint_on_worker(options.model) != fingerprint:
         raise SurveyError("The workers differ in their wallscan version or models. Make them the same and resume.")
-    return _on_worker().inspect(content, options)
+    return _on_worker().inspect(content, options, training_areas)
 
 
 @contextmanager

@@ -1,162 +1,120 @@
-"""Make reports from a survey's stored answers and reviews. No model runs."""
+"""Write a survey's tables, maps, overlays and PDF from its site. No model runs."""
 
-import heapq
-from collections import Counter
-from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from itertools import count
+from pathlib import Path
+from typing import Literal, cast
 
-from wallscan.errors import SurveyError, WallscanError
-from wallscan.limits.sizes import Limits
-from wallscan.overlap.wall_map import WallMap
-from wallscan.report.entry import STATUSES, Entry, MapEntry, Report
-from wallscan.report.map_files import map_files
-from wallscan.report.overlay import overlay_jpeg
-from wallscan.report.pdf import PdfReport
-from wallscan.report.quantities import QuantitiesReport
-from wallscan.report.spreadsheet import CsvReport
-from wallscan.review.entries import reviewed_entry
-from wallscan.storage.whole import write_whole
-from wallscan.survey.store import FINDINGS, MAPS, QUANTITIES, REPORT, SUMMARY, Result, Survey
-from wallscan.survey.summary import SummaryReport
-from wallscan.survey.wall_maps import grouped_photos, map_entry
+from pydantic import BaseModel
 
-REPORT_PHOTOS = 50
+from wallscan.errors import SurveyError
+from wallscan.overlay.drawing import overlay_comment, overlay_jpeg
+from wallscan.report.dxf import DxfReport
+from wallscan.report.filling import Tally, fill_reports
+from wallscan.report.formats import FILE_TYPES, Written, new_report
+from wallscan.report.spreadsheet import map_table
+from wallscan.schema.surveys import Format
+from wallscan.site import ResolvedMap, ResolvedPhoto, Site
+from wallscan.site.alignment import Aligner
+from wallscan.site.resolving import IN_THIS_THREAD
+from wallscan.survey.files import HEAD_BYTES
+from wallscan.survey.folder import EXPORTS, MAPS, OWN_FILES, WRITTEN_UP, read_record
+from wallscan.survey.store import Survey
 
-
-@dataclass
-class Tally:
-    statuses: Counter[str] = field(default_factory=Counter)
-    failures: list[str] = field(default_factory=list)
-    maps: int = 0
-    on_maps: int = 0
-    reused: int = 0
-    other_files: int = 0
-    missing_pictures: int = 0
-    unused_reviews: int = 0
-
-    def describe(self) -> str:
-        statuses = ", ".join(f"{status} {self.statuses[status]}" for status in STATUSES if self.statuses[status])
-        counts = {
-            "Wall maps": self.maps,
-            "Photos on no map": self.maps and self.statuses.total() - self.on_maps,
-            "Kept from an earlier run": self.reused,
-            "Other files passed over": self.other_files,
-            "Not shown, because the file is gone or has changed": self.missing_pictures,
-            "Reviews whose photo is gone or has changed": self.unused_reviews,
-        }
-        others = "".join(f" {words}: {many}." for words, many in counts.items() if many)
-        return f"Photos: {self.statuses.total()} ({statuses}).{others}"
+OWN_FORMATS = cast(list[Format], list(OWN_FILES))
 
 
-def write_up(survey: Survey, limits: Limits, report_photos: int = REPORT_PHOTOS, overlays: bool = False) -> Tally:
-    """Write the survey's own tables, maps and PDF. Draw the overlays that are out of date, and if asked the rest."""
-    reports = {
-        FINDINGS: CsvReport(every_photo=False),
-        QUANTITIES: QuantitiesReport(),
-        SUMMARY: SummaryReport(),
-        REPORT: PdfReport(survey.title_page),
-    }
+class _WrittenUp(BaseModel):
+    """Which files were made from which revision of the survey."""
 
-    def write_map(wall: MapEntry) -> None:
-        for name, content in map_files(wall).items():
-            write_whole(survey.out / MAPS / name, content)
-
-    survey.remove_maps()
-    tally = fill_reports(survey, reports.values(), limits, report_photos, write_map)
-    for name, report in reports.items():
-        write_whole(survey.out / name, report.finish())
-    for name in survey.photos:
-        if _needs_overlay(survey, name, overlays):
-            entry = _with_pixels(survey, name, survey_entry(survey, name, limits), limits)
-            if entry.answer and entry.rgb is not None:
-                write_whole(survey.overlay_path(name), overlay_jpeg(entry.rgb, entry.answer))
-    return tally
+    format_version: Literal[1] = 1
+    revision: str
+    missing: dict[Format, int] = {}  # photos, in each file that is written
+    not_aligned: int = 0
 
 
-def fill_reports(
-    survey: Survey,
-    reports: Collection[Report],
-    limits: Limits,
-    report_photos: int,
-    on_map: Callable[[MapEntry], object] | None = None,
+def write_up(
+    survey: Survey, aligner: Aligner = IN_THIS_THREAD, report_photos: int | None = None, overlays: bool = False
 ) -> Tally:
-    """Add every photo to each report, and the ``report_photos`` worst with their pixels. Only those stay in memory."""
-    if not survey.finished:
-        raise SurveyError(f"The survey in {survey.out} is not finished. Run `wallscan survey` again to resume it.")
-    tally, worst = Tally(), list[tuple[float, str, Entry]]()
-    illustrated = [report for report in reports if report.shows_pictures]
-    plain = [report for report in reports if not report.shows_pictures]
-    for name, entry in _entries(survey, limits):
-        if isinstance(entry, MapEntry):
-            tally.maps += 1
-            tally.on_maps += len(entry.frames)
-            for report in reports:
-                report.add_map(entry)
-            if on_map:
-                on_map(entry)
-            continue
-        tally.statuses[entry.status] += 1
-        if entry.error:
-            tally.failures.append(f"{entry.name}: not judged. {entry.error}")
-        _add(entry, plain)
-        heapq.heappush(worst, (entry.severity if entry.answer else -1, name, entry))
-        if len(worst) > report_photos:
-            _add(heapq.heappop(worst)[-1], illustrated)
-    for _, name, entry in worst if illustrated else ():
-        shown = _with_pixels(survey, name, entry, limits)
-        tally.missing_pictures += bool(entry.answer) and shown.rgb is None
-        _add(shown, illustrated)
-    tally.unused_reviews = survey.count_unused_reviews()
+    """Write the survey's own files anew. Draw the overlays that are out of date, and if asked the rest."""
+    with survey.working():
+        if report_photos is not None:
+            survey.update_mark(report_photos=report_photos)
+        survey = survey.reopened()
+        return _write(survey, aligner, _WrittenUp(revision=survey.revision), OWN_FORMATS, overlays)
+
+
+def bring_up_to_date(survey: Survey, aligner: Aligner, kind: Format = "pdf") -> None:
+    """Write what is out of date of its own files and of ``kind``, unless another process does so meanwhile."""
+    with survey.working():
+        survey = survey.reopened()
+        written = _written_up(survey)
+        if kinds := [each for each in dict.fromkeys([kind, *OWN_FORMATS]) if not _is_there(survey, written, each)]:
+            _write(survey, aligner, written, sorted(kinds, key="pdf".__eq__), overlays=False)
+
+
+def is_written_up(survey: Survey) -> bool:
+    written = _written_up(survey)
+    return all(_is_there(survey, written, kind) for kind in OWN_FORMATS)
+
+
+def current_report(survey: Survey, kind: Format) -> Written | None:
+    """If it is written, and follows the present photos and reviews."""
+    written = _written_up(survey)
+    with suppress(KeyError, FileNotFoundError):
+        missing = written.missing[kind]
+        return Written(_path(survey, kind).read_bytes(), missing, written.not_aligned)
+    return None
+
+
+def _written_up(survey: Survey) -> _WrittenUp:
+    with suppress(SurveyError):
+        written = read_record(_WrittenUp, survey.out / WRITTEN_UP)
+        if written and written.revision == survey.revision and survey.finished:
+            return written
+    return _WrittenUp(revision=survey.revision)
+
+
+def _is_there(survey: Survey, written: _WrittenUp, kind: Format) -> bool:
+    return kind in written.missing and _path(survey, kind).exists()
+
+
+def _path(survey: Survey, kind: Format) -> Path:
+    return survey.out / (OWN_FILES.get(kind) or f"{EXPORTS}/wallscan-report{FILE_TYPES[kind].suffix}")
+
+
+def _write(survey: Survey, aligner: Aligner, written: _WrittenUp, kinds: list[Format], overlays: bool) -> Tally:
+    """Each file can be fetched as soon as it is there, so the tables do not wait for the PDF."""
+    survey.check_finished()
+    survey.remove_drafts()
+    site = Site(survey, aligner)
+    reports = {kind: new_report(kind, site, survey.title_page, survey.mark.report_photos) for kind in kinds}
+    if not written.missing:
+        survey.remove_extras()
+    tally = fill_reports(site, [*reports.values(), *([] if written.missing else [_OwnFiles(survey, overlays)])])
+    written.not_aligned, tally.unused_reviews = tally.not_aligned, survey.reviews.count_unused()
+    for kind, report in reports.items():
+        content, written.missing[kind], _ = Written.of(report, tally)
+        survey.write({_path(survey, kind): content, survey.out / WRITTEN_UP: written})
+        tally.missing_pictures += report.missing_pictures
     return tally
 
 
-def survey_entry(survey: Survey, name: str, limits: Limits) -> Entry:
-    """The photo as its review leaves it."""
-    return _reviewed(survey, name, survey.result(name), limits)
+class _OwnFiles:
+    """Writes each photo's overlay and each map's files as they come."""
 
+    def __init__(self, survey: Survey, every_overlay: bool) -> None:
+        self._survey, self._every_overlay = survey, every_overlay
 
-def _entries(survey: Survey, limits: Limits) -> Iterator[tuple[str, Entry | MapEntry]]:
-    """By element: the photos of each wall map and then that map, and last the separate photos."""
-    titles = (f"Wall map {number}" for number in count(1))
-    for element, groups, separate in grouped_photos(survey):
-        for group, title in zip(groups, titles, strict=False):
-            wall = WallMap({survey.photos[name].file: place for name, place in group.items()})
-            for name in group:
-                result = survey.result(name)
-                result.answer = result.answer and wall.scales.carry_to(survey.photos[name].file, result.answer)
-                entry = _reviewed(survey, name, result, limits)
-                if entry.answer and result.answer:
-                    wall.add(survey.photos[name].file, entry.answer, result.answer)
-                yield name, replace(entry, wall_map=title)
-            yield title, map_entry(survey, title, element, wall)
-        yield from ((name, survey_entry(survey, name, limits)) for name in separate)
+    def add(self, photo: ResolvedPhoto) -> None:
+        path, wanted = self._survey.overlay_path(photo.name), self._every_overlay
+        if photo.answer and path.exists():
+            with path.open("rb") as file:
+                wanted = overlay_comment(photo.answer) not in file.read(HEAD_BYTES)
+        if photo.answer and wanted and (rgb := photo.pixels()) is not None:
+            self._survey.write({path: overlay_jpeg(rgb, photo.answer)})
 
-
-def _reviewed(survey: Survey, name: str, result: Result, limits: Limits) -> Entry:
-    """If the review cannot be read the photo has failed, since its answer may be wrong."""
-    try:
-        review = survey.review(name)
-    except SurveyError as error:
-        result, review = result.model_copy(update={"answer": None, "error": str(error)}), None
-    return reviewed_entry(result, review, lambda: survey.photo(name, limits))
-
-
-def _add(entry: Entry, reports: list[Report]) -> None:
-    for report in reports:
-        report.add_entry(entry)
-
-
-def _with_pixels(survey: Survey, name: str, entry: Entry, limits: Limits) -> Entry:
-    with suppress(WallscanError):
-        return replace(entry, rgb=survey.photo(name, limits).rgb) if entry.answer else entry
-    return entry
-
-
-def _needs_overlay(survey: Survey, name: str, if_missing: bool) -> bool:
-    overlay = survey.overlay_path(name)
-    if not overlay.exists():
-        return if_missing
-    sources = (survey.photos[name].result_path, survey.review_path(name))
-    return any(path.exists() and path.stat().st_mtime_ns > overlay.stat().st_mtime_ns for path in sources)
+    def add_map(self, wall: ResolvedMap) -> None:
+        drawing = DxfReport(in_pixels=wall.answer.scale is None)
+        drawing.add_map(wall)
+        stem = self._survey.out / MAPS / wall.name.lower().replace(" ", "-")
+        self._survey.write({stem.with_suffix(".dxf"): drawing.finish(), stem.with_suffix(".csv"): map_table(wall)})

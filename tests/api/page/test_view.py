@@ -25,7 +25,7 @@ def test_what_a_person_did_is_marked_and_a_drawn_finding_has_no_probability():
     ]
     view = view_of(apply_review(ANSWER, Review(steps=steps), photo=PHOTO))
     rust = next(finding for finding in view.findings if finding.defect == "rust")
-    assert (rust.marks, rust.probability, view.unmatched) == ("entered by hand; From the bracket", "", [2])
+    assert (rust.marks, rust.probability, view.unmatched) == ("Entered by hand. From the bracket", "", [2])
 
 
 def test_the_pages_calls_need_the_key_and_refuse_what_is_no_answer():

@@ -17,13 +17,13 @@ WEB = Path(__file__).parents[2] / "web"
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 
 
-def file_routes(survey: bool) -> APIRouter:
-    """With ``survey``, the page shows the survey that the server has open, and takes no photos."""
+def file_routes(survey: str | None) -> APIRouter:
+    """With the address of a ``survey``, the page shows that, and takes no photos."""
     paths = (path for path in WEB.rglob("*") if path.suffix in MEDIA_TYPES)
     files = {path.relative_to(WEB).as_posix(): path.read_text("utf-8") for path in paths}
     files["served.js"] = _served(survey)
     headers = _headers(files["index.html"])
-    router = APIRouter()
+    router = APIRouter(include_in_schema=False)
 
     @router.get("/")
     async def page() -> Response:
@@ -38,7 +38,7 @@ def file_routes(survey: bool) -> APIRouter:
     return router
 
 
-def _served(survey: bool) -> str:
+def _served(survey: str | None) -> str:
     """A module of what Python already knows, so that the scripts do not say it a second time."""
     values = {
         "survey": survey,

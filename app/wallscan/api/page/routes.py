@@ -18,7 +18,7 @@ from wallscan.schema.review import ANSWER_FIELD
 
 Sent = TypeVar("Sent", bound=BaseModel)
 
-router = APIRouter(prefix="/page")
+router = APIRouter(prefix="/page", include_in_schema=False)
 
 PIXELS_PER_BYTE = 4  # parsed, a byte of JSON takes about the memory of judging this many
 

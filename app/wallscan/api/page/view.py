@@ -2,11 +2,9 @@
 
 from pydantic import BaseModel
 
-from wallscan.report import wording
+from wallscan import wording
 from wallscan.schema.answer import Answer, Origin, Point, Region, Scale
 from wallscan.vocabulary import Defect, Geometry
-
-NO_SCALE = "No scale, so sizes are in pixels. Millimetres and most ratings need one."
 
 
 class Finding(BaseModel):
@@ -33,15 +31,10 @@ class Group(BaseModel):
     total: str
 
 
-class Brief(BaseModel):
-    """What the list of photos says of one."""
-
+class View(BaseModel):
     summary: str
     troubled: bool
     severity: float
-
-
-class View(Brief):
     size: tuple[int, int]
     models: list[str]
     scale: Scale | None
@@ -54,27 +47,21 @@ class View(Brief):
     unmatched: list[int]  # steps of the review
 
 
-def brief_of(answer: Answer) -> Brief:
-    return Brief(summary=wording.summary(answer), troubled=not answer.quality.usable, severity=answer.severity)
-
-
-def view_of(answer: Answer, note: str | None = None) -> View:
-    """``note`` is one that came with the photo."""
-    present = [defect for defect, found in answer.defects.items() if found.present]
-    present.sort(key=lambda defect: -answer.severity_of(defect))
-    scale_words = wording.scale(answer) if answer.scale else NO_SCALE
+def view_of(answer: Answer) -> View:
+    present = [defect for defect, _ in wording.present(answer)]
     models = ", ".join(f"{model.name} {model.version}" for model in answer.models)
-    finest = answer.smallest_crack_mm and f"Cracks finer than {answer.smallest_crack_mm:.2g} mm would not show."
     return View(
-        **dict(brief_of(answer)),
+        summary=wording.summary(answer),
+        troubled=not answer.quality.usable,
+        severity=answer.severity,
         size=(answer.photo.width, answer.photo.height),
         models=[f"{model.name}:{model.version}" for model in answer.models],
         scale=answer.scale,
-        scale_words=scale_words,
+        scale_words=wording.scale(answer),
         warnings=[
             text for text in (answer.quality.advice, answer.cards and not answer.scale and answer.scale_note) if text
         ],
-        notes=[text for text in (note, scale_words, finest, f"Judged by {models}. Ratings are indicative.") if text],
+        notes=[*wording.facts(answer), f"Judged by {models}. Ratings are indicative."],
         groups=[_group(answer, defect) for defect in present],
         findings=[
             _finding(defect, region) for defect in present for region in wording.by_seriousness(answer.defects[defect])
@@ -96,18 +83,16 @@ def _group(answer: Answer, defect: Defect) -> Group:
 
 
 def _finding(defect: Defect, region: Region) -> Finding:
-    headline, facts = wording.size(region), {}
+    words, facts = wording.finding(region), {}
     if defect.traits.geometry is Geometry.LINE:
-        headline = f"width {wording.width(region)}, {wording.length(region.length_mm, region.length_px)} long"
         facts = {"Mean width": wording.width(region, "mean"), "Direction": region.direction or ""}
     if region.rating:
-        facts["Rating"] = f"{region.rating.text} ({region.rating.scale})"
-    origin = None if region.origin is Origin.AUTOMATIC else wording.origin(region)
+        facts["Rating"] = f"{words.rating} ({region.rating.scale})"
     worded = {
         "defect": defect,
-        "headline": headline,
+        "headline": f"width {words.width}, {words.size}" if words.width else words.size,
         "probability": "" if region.origin is Origin.MANUAL else f"{region.probability:.0%}",
-        "marks": "; ".join(filter(None, (origin, region.note))),
+        "marks": words.remark,
         "facts": [(name, text) for name, text in facts.items() if text],
     }
     return Finding.model_validate(dict(region) | {"holes": region.holes or []} | worded)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.cluster.hierarchy import DisjointSet
-from scipy.spatial import KDTree
+import shapely
 
 from wallscan.arrays import Array, ByteImage
+from wallscan.bridging import bridges
 from wallscan.evidence import HEAT_THRESHOLD
 
 ADDED_HEAT = 192  # far enough above the threshold that a bridge stays whole when the map is enlarged
@@ -30,17 +30,10 @@ def join_lines(heat: ByteImage, gap_cells: float) -> ByteImage:
     pieces = [ring[:, 0] for ring in rings_of(heat, cv2.RETR_EXTERNAL)[0]]
     if len(pieces) < 2:
         return heat
-    points, owners = np.vstack(pieces), np.repeat(np.arange(len(pieces)), [len(piece) for piece in pieces])
-    tips = np.array([tip for piece in pieces for tip in _tips(piece)])
-    near = KDTree(tips).sparse_distance_matrix(KDTree(points), gap_cells, output_type="ndarray")
-    near = near[near["i"] // 2 != owners[near["j"]]]
-    near = near[near["v"].argsort(kind="stable")]
-    nearest = np.sort(np.unique(near["i"] // 2 * len(pieces) + owners[near["j"]], return_index=True)[1])
-    joined, bridges = DisjointSet(range(len(pieces))), []
-    for tip, point, _ in near[nearest].tolist():
-        if joined.merge(tip // 2, owners[point]):
-            bridges.append(np.array([tips[tip], points[point]]))
-    return cv2.max(heat, cv2.polylines(np.zeros_like(heat), bridges, False, ADDED_HEAT, BRIDGE_CELLS))
+    outlines = [shapely.linestrings(np.vstack([piece, piece[:1]])) for piece in pieces]
+    lines = bridges(outlines, gap_cells, shapely.multipoints([_tips(piece) for piece in pieces]))
+    drawn = cv2.polylines(np.zeros_like(heat), list(lines.round().astype(np.int32)), False, ADDED_HEAT, BRIDGE_CELLS)
+    return cv2.max(heat, drawn)
 
 
 def _tips(piece: Array) -> tuple[Array, Array]:

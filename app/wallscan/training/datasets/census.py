@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from wallscan.progress import say
 from wallscan.training.datasets.dataset import Dataset
-from wallscan.training.progress import say
 from wallscan.vocabulary import Defect
 
 MIN_TRAIN, MIN_VAL = 5, 1  # photos of a class

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from wallscan.align.candidates import candidate_pairs
+from wallscan.align.candidates import candidate_pairs, likeliest
 from wallscan.align.keypoints import Keypoints, agreeing_matches, find_keypoints
-from wallscan.align.views import grey_view
 from wallscan.arrays import Array, RgbImage
+from wallscan.photo.thumbnail import resized
 
 # A data set has thousands of photos and needs no exact homography, so this is a lighter test than `align`.
 VIEW_SIDE_PX = 256
 KEYPOINTS_PER_LEVEL, LEVELS = 100, 3
-MIN_MATCHES = 10
+CANDIDATES, MIN_MATCHES, REACH_PX = 5, 10, 4
 MIN_SPREAD = 0.3  # of the photo's side; a scale marker or a date stamp is smaller
 
 
@@ -28,14 +28,19 @@ class Signature:
 
 
 def signature(rgb: RgbImage) -> Signature:
-    view = grey_view(rgb, VIEW_SIDE_PX / np.sqrt(rgb.shape[0] * rgb.shape[1]))
-    return Signature(*(find_keypoints(each, KEYPOINTS_PER_LEVEL, LEVELS) for each in (view, cv2.flip(view, 1))))
+    grey = cv2.cvtColor(resized(rgb, VIEW_SIDE_PX / np.sqrt(rgb.shape[0] * rgb.shape[1])), cv2.COLOR_RGB2GRAY)
+    everywhere = np.full_like(grey, 255)
+    return Signature(
+        *(find_keypoints(each, KEYPOINTS_PER_LEVEL, LEVELS, everywhere) for each in (grey, cv2.flip(grey, 1)))
+    )
 
 
 def near_duplicates(signatures: Sequence[Signature]) -> Iterator[tuple[int, int]]:
     """Pairs of positions. The time grows in step with the number of photos."""
-    descriptors = [np.vstack([each.plain.descriptors, each.mirrored.descriptors]) for each in signatures]
-    for first, second in sorted(candidate_pairs(descriptors)):
+    both_ways = (keypoints for each in signatures for keypoints in (each.plain, each.mirrored))
+    count = 2 * len(signatures)
+    pairs = candidate_pairs(both_ways, count, count * KEYPOINTS_PER_LEVEL * LEVELS)[0] // 2
+    for first, second in sorted(set(likeliest(pairs[pairs[:, 0] != pairs[:, 1]], 2 * CANDIDATES))):
         one, other = signatures[first], signatures[second]
         if _overlap(one.plain, other.plain) or _overlap(one.plain, other.mirrored):
             yield first, second
@@ -43,11 +48,10 @@ def near_duplicates(signatures: Sequence[Signature]) -> Iterator[tuple[int, int]
 
 def _overlap(one: Keypoints, other: Keypoints) -> bool:
     """Whether enough matched keypoints, far enough apart, agree on one motion of the camera."""
-    for here, there in agreeing_matches(one, other, MIN_MATCHES):
-        agree = cv2.estimateAffinePartial2D(here, there, ransacReprojThreshold=4, maxIters=300)[1].ravel() > 0
-        if agree.sum() >= MIN_MATCHES and min(_spread(here[agree]), _spread(there[agree])) >= MIN_SPREAD:
-            return True
-    return False
+    return any(
+        len(here) >= MIN_MATCHES and min(_spread(here), _spread(there)) >= MIN_SPREAD
+        for here, there in agreeing_matches(one, other, MIN_MATCHES, REACH_PX)
+    )
 
 
 def _spread(points: Array) -> float:

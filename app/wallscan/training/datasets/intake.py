@@ -10,7 +10,8 @@ from scipy.cluster.hierarchy import DisjointSet
 from wallscan.detectors.methods import Method
 from wallscan.errors import BadDatasetError, BadOptionError, WallscanError
 from wallscan.photo import decode_photo
-from wallscan.survey.store import is_survey
+from wallscan.progress import listed, progress, say
+from wallscan.survey.folder import is_survey
 from wallscan.training.datasets.census import take_census
 from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.datasets.drawing import fit_frame
@@ -24,7 +25,6 @@ from wallscan.training.datasets.readers.folder import Folder
 from wallscan.training.datasets.readers.index import INDEX_FILE, read_index
 from wallscan.training.datasets.readers.survey import read_survey
 from wallscan.training.datasets.split import split_samples
-from wallscan.training.progress import listed, progress, say
 from wallscan.vocabulary import Label
 
 

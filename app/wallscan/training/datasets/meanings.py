@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Set
 from functools import partial
 
+from wallscan.progress import listed, say
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.datasets.drawing import Frame, draw_truths
 from wallscan.training.datasets.labels import IGNORE, MEANINGS, UNSURE, defect_of, meaning_of, target_of
 from wallscan.training.datasets.readers.export import Export, Labelled
 from wallscan.training.datasets.readers.shapes import Box
-from wallscan.training.progress import listed, say
 from wallscan.vocabulary import TARGETS, Defect, Label, Target, Task
 
 

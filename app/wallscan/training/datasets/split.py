@@ -6,9 +6,9 @@ from pathlib import Path, PureWindowsPath
 
 import numpy as np
 
+from wallscan.progress import listed, say
 from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.datasets.readers.folder import Folder, PhotoFinder, read_lines, read_yaml_files, side_of
-from wallscan.training.progress import listed, say
 
 ORDER = ("train", "val", "test")  # what is claimed by two sides goes to the first
 VAL_SHARE = 0.2

@@ -13,10 +13,10 @@ import numpy as np
 from wallscan.arrays import Mask
 from wallscan.evidence import DefectEvidence, Evidence
 from wallscan.measure.masks import enlarge, threshold
-from wallscan.report.wording import LIKELY
 from wallscan.training.datasets.dataset import Sample, Truth
 from wallscan.training.evaluation.overlap import Share, findings_per_piece, line_followed, shared_pixels, voids_covered
 from wallscan.vocabulary import TASK_DEFECTS, Defect, Label, Target, Task
+from wallscan.wording import LIKELY
 
 MIN_PHOTOS = 5  # of a source, for it to count in a figure
 CALIBRATION_BINS = 10

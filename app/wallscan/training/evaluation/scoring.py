@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from wallscan.inspector import examine
 from wallscan.photo import Photo
+from wallscan.progress import progress
 from wallscan.registry import Model
 from wallscan.schema.options import Options
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.evaluation.scorecard import MIN_PHOTOS, Scorecard
-from wallscan.training.progress import progress
 from wallscan.vocabulary import Condition
 
 

@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from wallscan.arrays import Mask, RgbImage
+from wallscan.overlay.drawing import encode_jpeg
 from wallscan.registry import Model
-from wallscan.report.overlay import encode_jpeg
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.evaluation.scorecard import Outcome, Scorecard, found_mask, mask_figures
 from wallscan.vocabulary import Defect, Target

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from wallscan.detectors.methods import Method, method_to_train
 from wallscan.errors import BadOptionError
+from wallscan.progress import say
 from wallscan.registry import Model, build_detector
 from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.datasets.intake import load_dataset
@@ -20,7 +21,6 @@ from wallscan.training.evaluation.scoring import score
 from wallscan.training.fitting.fitted import Fitted, Job
 from wallscan.training.fitting.naming import choose_name, choose_version
 from wallscan.training.fitting.publish import publish
-from wallscan.training.progress import say
 
 
 @dataclass(frozen=True)

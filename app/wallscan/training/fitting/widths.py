@@ -1,11 +1,12 @@
 """Fit the network that reads a crack's width from its profile, on synthetic profiles and on measured ones.
 
-    python -m wallscan.training.fitting.widths PROFILES_CSV
+    python -m wallscan.training.fitting.widths PROFILES_CSV VERSION
 
 The file has the columns `structure`, `width_px` and `grey_levels` (one a pixel, with spaces between).
 """
 
 import csv
+import io
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,13 +20,36 @@ from scipy.ndimage import map_coordinates
 
 from wallscan.arrays import Array
 from wallscan.measure.profiles import blur_profiles
-from wallscan.measure.widths import ACROSS, WALL_MARGIN_PX, WEIGHTS_FILE, WIDEST_FITTED_PX, find_dips, network_inputs
+from wallscan.measure.widths import (
+    ACROSS,
+    MODEL_NAME,
+    MODELS,
+    WALL_MARGIN_PX,
+    WEIGHTS_FILE,
+    WIDEST_FITTED_PX,
+    find_dips,
+    network_inputs,
+)
+from wallscan.schema.manifest import DataSource, Manifest, write_model
+from wallscan.vocabulary import Defect
 
 GRID = np.linspace(-1, 1, 256, dtype=np.float32)  # profiles are made on this, in units of their extent
 HIDDEN, BATCH, STEPS = 64, 512, 12000
 SYNTHETIC, MEASURED = 120_000, 22_000  # profiles of each kind
 COVERAGE = 0.9
 PALE_SHARE = 0.15  # of cracks that are filled, and so under 60% darker than their wall
+CREDIT = "Benz and Rodehorst, MVA 2021"
+CARD = """# crack-width {version}
+
+Reads a crack's width in pixels, and an uncertainty that is meant to hold 9 times in 10, from the brightness profile
+across it. Every crack is measured with it, whichever model found the crack.
+
+**Data.** {synthetic:,} synthetic profiles from three kinds of camera, and {measured} real ones whose width was read on
+site ({credit}; GPL-3.0).
+
+**Limits.** A crack that is pale inside reads too narrow, and one with dirt or a broken lip too wide. A crack that is
+lighter than its wall gets no width. `docs/measuring.md` gives the measured errors.
+"""
 
 
 class Camera(NamedTuple):
@@ -161,5 +185,29 @@ def _examples(profiles: Array, extent_px: Array, width_px: Array, rng: Generator
     return seen, terms, width_px
 
 
+def publish_widths(layers: Sequence[Array], measured: int, version: str, root: Path = MODELS) -> Path:
+    """Write a new version of the model folder."""
+    manifest = Manifest(
+        name=MODEL_NAME,
+        version=version,
+        tasks=[],
+        defects=[Defect.CRACK],
+        labels=[],
+        extractor="brightness-profile",
+        parameters={"samples": len(ACROSS), "hidden": HIDDEN, "coverage": COVERAGE},
+        thresholds={},
+        training_command=f"python -m wallscan.training.fitting.widths PROFILES_CSV {version}",
+        sources=[
+            DataSource(name="synthetic profiles", photos=0),
+            DataSource(name="measured profiles", photos=measured, credit=CREDIT, licence="GPL-3.0"),
+        ],
+    )
+    weights = io.BytesIO()
+    np.savez(weights, *layers)
+    card = CARD.format(version=version, synthetic=SYNTHETIC, measured=measured, credit=CREDIT)
+    return write_model(root, manifest, {WEIGHTS_FILE: weights.getvalue()}, card)
+
+
 if __name__ == "__main__":
-    np.savez(WEIGHTS_FILE, *fit_widths(read_measured(Path(sys.argv[1]))))
+    rows = read_measured(Path(sys.argv[1]))
+    publish_widths(fit_widths(rows), len(rows), sys.argv[2])

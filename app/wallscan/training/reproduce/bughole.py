@@ -14,8 +14,8 @@ from wallscan.arrays import Array
 from wallscan.features.texture import GABOR, NAMES
 from wallscan.learners.committee import MEMBER_TYPES
 from wallscan.learners.voting import VotingEnsemble, ranking
+from wallscan.progress import say
 from wallscan.training.fitting.papers.gabor import VARIABLES
-from wallscan.training.progress import say
 from wallscan.training.reproduce.confusion import Confusion
 from wallscan.training.reproduce.lshade import tuned_svm
 from wallscan.training.reproduce.results import Results

@@ -21,9 +21,9 @@ from wallscan.detectors.steerable import LABELS, grey_pyramid, window_features
 from wallscan.errors import BadDatasetError
 from wallscan.features.steerable import steerable_response
 from wallscan.learners.svm import LSSVM, SVM, majority
+from wallscan.progress import progress, say
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.fitting.papers.steerable import R, grid_search
-from wallscan.training.progress import progress, say
 from wallscan.training.reproduce.results import Results
 from wallscan.training.reproduce.selection import Division
 

@@ -13,8 +13,8 @@ from wallscan.detectors.marked.colours import heat_by_colour
 from wallscan.errors import BadDatasetError
 from wallscan.evidence import HEAT_THRESHOLD
 from wallscan.measure.masks import enlarge
+from wallscan.progress import progress
 from wallscan.training.datasets.dataset import Sample
-from wallscan.training.progress import progress
 from wallscan.training.reproduce.checkpoints import CHECKPOINTS, SQUARE_PX, SQUARES, areas_at, draw
 from wallscan.training.reproduce.confusion import Confusion
 from wallscan.training.reproduce.results import Cell, Results

@@ -10,7 +10,7 @@ from sklearn.model_selection import train_test_split
 from wallscan.arrays import Array
 from wallscan.learners.frozen import Scaling
 from wallscan.learners.voting import CumulativeVotingSelector
-from wallscan.training.progress import progress
+from wallscan.progress import progress
 
 TEST_SHARE = 0.1
 ROUNDS_PER_BLOCK = 100  # a kill loses at most one block

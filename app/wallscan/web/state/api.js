@@ -1,7 +1,7 @@
 // Calls to the service. Each ends within a time limit, and each failure's message is advice for the inspector.
 const SILENCE_MS = 60_000; // with no byte sent or received
 const PROBLEM = "urn:wallscan:problem:";
-const BUSY = [429, 503];
+const BUSY = [202, 429, 503];
 const UNREACHABLE = "The service cannot be reached. Check the connection.";
 const SILENT = "The service did not answer in time.";
 const NOT_THE_SERVICE = "Another page answered in place of the service. You may have to reload and sign in again.";
@@ -35,13 +35,17 @@ export class Api {
     sessionStorage.setItem("wallscan-key", key);
   }
 
-  /** The reply as a blob. `onProgress` gets the share uploaded. While the service is busy, the call is repeated. */
-  async call(path, { query = {}, silenceMs = SILENCE_MS, ...request } = {}) {
+  /**
+   * The reply as a blob. While the service is busy, the call is repeated.
+   * `onProgress` gets the share uploaded, and `onHeaders` a function that reads the reply's headers.
+   */
+  async call(path, { query = {}, silenceMs = SILENCE_MS, onHeaders, ...request } = {}) {
     const parameters = new URLSearchParams(Object.entries(query).filter(([, value]) => (value ?? "") !== ""));
     const deadline = Date.now() + silenceMs;
     for (;;) {
       const reply = await this.#send(`${path}?${parameters}`, { silenceMs, ...request });
       if (reply.status === 200 && reply.response.type.startsWith("text/html")) throw new Error(NOT_THE_SERVICE);
+      onHeaders?.((name) => reply.getResponseHeader(name));
       if (reply.status === 200) return reply.response;
       if (reply.status === 401) this.onKeyRefused();
       const waitMs = 1000 * ((Number(reply.getResponseHeader("Retry-After")) || 1) + Math.random());
@@ -55,7 +59,7 @@ export class Api {
   }
 
   /** Not fetch, which reports no upload progress. */
-  #send(url, { body, method = body ? "POST" : "GET", accept, signal, silenceMs, onProgress }) {
+  #send(url, { body, method = body ? "POST" : "GET", accept, ifMatch, signal, silenceMs, onProgress }) {
     signal?.throwIfAborted();
     const request = new XMLHttpRequest();
     let timer;
@@ -72,6 +76,7 @@ export class Api {
       request.responseType = "blob";
       if (this.key) request.setRequestHeader("X-API-Key", this.key);
       if (accept) request.setRequestHeader("Accept", accept);
+      if (ifMatch) request.setRequestHeader("If-Match", ifMatch);
       request.upload.onprogress = ({ loaded, total }) => {
         restartTimer();
         onProgress?.(loaded / total);
@@ -108,5 +113,5 @@ async function failureOf({ status, response }) {
   const plain = typeof detail === "string" ? plainly(detail) : undefined;
   const message = ADVICE[status] ?? ADVICE[type?.replace?.(PROBLEM, "")] ?? plain ?? `The service failed (${status}).`;
   const refused = detail && [404, 409, 413, 415, 422].includes(status);
-  return new (refused ? Refusal : Error)(message[0].toUpperCase() + message.slice(1));
+  return Object.assign(new (refused ? Refusal : Error)(message[0].toUpperCase() + message.slice(1)), { status });
 }

@@ -53,9 +53,9 @@ export class Inspection {
     const options = this.optionsOf(photo);
     const inspect = async (request) => {
       const answer = await (needsModel(judged, options, areas)
-        ? this.inspect(file, options, areas, request)
+        ? this.inspect(file, { ...options, thumbnail: true }, areas, request)
         : this.#rescale(photo, options, request));
-      return judgedOf(answer, await parse(answer), options, areas);
+      return { thumbnail: judged?.thumbnail, ...judgedOf(await parse(answer), options, areas) };
     };
     const inspection = { id, field: "judged", key: keyOf(options, areas), run: inspect };
     if (!judged) return [inspection];
@@ -142,15 +142,26 @@ export class Inspection {
 
 const keyOf = (options, areas) => JSON.stringify([options, areas]);
 
-/** An automatic answer as a blob, what it was made with, and the little of it that is needed unread. */
-function judgedOf(answer, { severity, cards }, options, areas) {
-  return { key: keyOf(options, areas), answer, options, areas, severity, hasCards: Boolean(cards) };
+/**
+ * An automatic answer as a blob, what it was made with, and the little of it that is needed unread.
+ * Only reports need its thumbnail, so that is kept apart and does not travel with each correction.
+ */
+function judgedOf({ thumbnail_jpeg, ...answer }, options, areas) {
+  return {
+    key: keyOf(options, areas),
+    answer: new Blob([JSON.stringify(answer)]),
+    ...(thumbnail_jpeg && { thumbnail: new Blob([JSON.stringify(thumbnail_jpeg)]) }),
+    options,
+    areas,
+    severity: answer.severity,
+    hasCards: Boolean(answer.cards),
+  };
 }
 
 /** A photo's record, from its line in a saved file. */
-function recordOf({ file, element, note, options = {}, training_areas, answer, review, page, content }) {
+function recordOf({ file, element, note, options = {}, training_areas, answer, thumbnail_jpeg, review, page, content }) {
   const { scale, scaleDraft, paint, areas, sketch } = page ?? {};
-  const judged = answer && judgedOf(new Blob([JSON.stringify(answer)]), answer, options, training_areas);
+  const judged = answer && judgedOf({ thumbnail_jpeg, ...answer }, options, training_areas);
   const marks = { scale, scaleDraft, paint, areas, sketch, steps: review?.steps, checked: review?.checked };
   return { name: String(file), file: content, element, note, judged, ...marks };
 }

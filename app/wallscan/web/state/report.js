@@ -13,24 +13,34 @@ export async function reportOn(store, api, queue, format) {
   const { photos } = store;
   const parts = photos.flatMap((photo, at) => {
     const fields = JSON.stringify(storedFields(photo, queue));
-    return [at ? "," : "", ...(photo.view ? ['{"answer":', photo.view.answer, ",", fields.slice(1)] : [fields])];
+    const blobs = Object.entries({ answer: photo.view?.answer, thumbnail_jpeg: photo.judged?.thumbnail });
+    const members = blobs.flatMap(([name, blob]) => (blob ? [`"${name}":`, blob, ","] : []));
+    return [at ? ",{" : "{", ...members, fields.slice(1)];
   });
-  const pictured = format === "pdf" ? photos.filter(({ view }) => view) : [];
-  pictured.sort((a, b) => b.view.severity - a.view.severity);
+  const judged = photos.filter(({ view }) => view).sort((a, b) => b.view.severity - a.view.severity);
+  const pictured = format === "pdf" ? judged : [];
+  // The service aligns a photo by its thumbnail, and one that was kept without that by its file.
+  const wanted = new Set([...judged.filter(({ judged }) => !judged.thumbnail), ...pictured]);
   const results = new Blob(["[", ...parts, "]"]);
   let bytes = results.size;
-  const files = pictured
+  const files = [...wanted]
     .slice(0, limits.report_photos)
     .map(({ file }) => file)
     .filter(({ size }) => (bytes += size) <= REPORT_BYTES);
   const title_page = { ...titlePageOf(store.get(TITLE_PAGE)), date: today() };
-  const body = form({ results, title_page }, files);
-  const blob = await api.call("v1/report/stored", { query: { format }, body, silenceMs: REPORT_SILENCE_MS });
+  let notAligned = 0;
+  const blob = await api.call("v1/report/stored", {
+    query: { format },
+    body: form({ results, title_page }, files),
+    silenceMs: REPORT_SILENCE_MS,
+    onHeaders: (header) => (notAligned = Number(header("X-Photos-Not-Aligned"))),
+  });
   const troubled = photos.filter((photo) => progressOf(queue, photo).error);
   const cautions = [
     [troubled.filter(({ view }) => !view).length, "Listed as not judged"],
     [troubled.filter(({ view }) => view).length, "Reported as shown, without your last change"],
-    [pictured.length - files.length, "Counted, but with no picture"],
+    [pictured.length && pictured.length - files.length, "Counted, but with no picture"],
+    [notAligned, "Not checked for overlaps"],
   ];
   return {
     blob,

@@ -10,6 +10,24 @@ export function reviewOf({ steps, checked, note, stored, listed }) {
   return { steps: steps ?? base.steps ?? NO_STEPS, checked: checked ?? base.checked ?? false, note: note ?? base.note };
 }
 
+/** `theirs`, with the changes that lead from `base` to `mine`. */
+export function merged(base, mine, theirs) {
+  const keyOf = (step) => JSON.stringify(step, Object.keys(step).sort());
+  const known = new Set([...base.steps, ...mine.steps].map(keyOf));
+  return {
+    steps: [...mine.steps, ...theirs.steps.filter((step) => !known.has(keyOf(step)))],
+    checked: (mine.checked === base.checked ? theirs : mine).checked,
+    note: mergedNote(...[base, mine, theirs].map(({ note }) => note ?? "")) || undefined,
+  };
+}
+
+/** Where both changed it, it holds both. */
+function mergedNote(base, mine, theirs) {
+  if (mine === base || mine === theirs) return theirs;
+  if (base && theirs.includes(base)) return theirs.replace(base, () => mine);
+  return [theirs, mine].filter(Boolean).join("\n");
+}
+
 export function addStep(store, label, step, photo = store.photo, fields = {}) {
   store.edit(label, { [photo.id]: { steps: [...reviewOf(photo).steps, step], ...fields } });
 }

@@ -27,6 +27,7 @@ export async function writeFile(store, queue) {
     const line = {
       ...storedFields(photo, queue),
       ...(judged && { options: judged.options, training_areas: judged.areas, answer: await parse(judged.answer) }),
+      thumbnail_jpeg: judged?.thumbnail && (await parse(judged.thumbnail)),
       review: steps.length || checked ? { steps, checked } : undefined,
       page: { scale, scaleDraft, paint, areas, sketch },
       photo_base64: await toBase64(file),

@@ -22,11 +22,11 @@ def test_a_survey_teaches_its_checked_photos_as_their_reviews_left_them(tmp_path
         load_dataset(out)
 
     stored = Survey(out)
-    stored.save_review("kept.png", Review(steps=[SPALL, CORNER], checked=True))
-    stored.save_review("rejected.png", Review(steps=[Reject(defect="crack", place=[(42, 60)])], checked=True))
-    stored.save_review("unchecked.png", Review(steps=[SPALL]))
+    stored.reviews.save("kept.png", Review(steps=[SPALL, CORNER], checked=True))
+    stored.reviews.save("rejected.png", Review(steps=[Reject(defect="crack", place=[(42, 60)])], checked=True))
+    stored.reviews.save("unchecked.png", Review(steps=[SPALL]))
     for name in ("retaken.png", "dark.png"):
-        stored.save_review(name, Review(checked=True))
+        stored.reviews.save(name, Review(checked=True))
     save(photos, {"retaken.png": wall()})
     dataset = load_dataset(out)
     samples = {sample.path.name: sample for sample in dataset.train + dataset.val}

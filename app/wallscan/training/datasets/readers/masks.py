@@ -10,11 +10,11 @@ import numpy as np
 from PIL import Image
 
 from wallscan.errors import BadDatasetError
+from wallscan.progress import progress
 from wallscan.training.datasets.labels import UNSURE_NAME, alias_key, meaning_of, target_of, words_of
 from wallscan.training.datasets.readers.export import Export, Mark
 from wallscan.training.datasets.readers.folder import Folder, PhotoFinder, read_lines
 from wallscan.training.datasets.readers.shapes import MaskFile, lit, read_codes
-from wallscan.training.progress import progress
 
 UNNAMED = "mask"  # the class of black and white masks that nothing names
 MASK_FOLDER = re.compile(r"\b(masks?|labels?|lab|ann|annotations?|gt|ground truth|segmentation class( png)?)$")

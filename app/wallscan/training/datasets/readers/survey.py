@@ -1,17 +1,15 @@
 """Read a reviewed survey: the photos that a person marked as checked, with their findings as the review left them."""
 
-import hashlib
 from pathlib import Path
 
 import numpy as np
 
-from wallscan.errors import BadDatasetError
-from wallscan.limits.sizes import Limits
-from wallscan.report.entry import NOT_INSPECTED
+from wallscan.errors import BadDatasetError, WallscanError
 from wallscan.report.geometry import slit_outline
 from wallscan.schema.answer import Answer
+from wallscan.schema.stored import NOT_INSPECTED
+from wallscan.site import Site
 from wallscan.survey.store import Survey
-from wallscan.survey.write_up import survey_entry
 from wallscan.training.datasets.labels import UNSURE_NAME
 from wallscan.training.datasets.readers.export import Export, Labelled, Mark
 from wallscan.training.datasets.readers.folder import Folder
@@ -21,15 +19,16 @@ from wallscan.training.datasets.readers.shapes import Polygon
 def read_survey(out: Path) -> tuple[Folder, Export]:
     """An unchecked answer would only teach a model its own mistakes."""
     survey, export = Survey(out), Export("a survey")
-    for name in survey.reviews():
-        entry, path = survey_entry(survey, name, Limits()), survey.folder / name
-        if entry.error:
-            export.notes.append(f"Left out {entry.name}: {entry.error}")
-        elif entry.answer and entry.checked and entry.status not in NOT_INSPECTED:
-            if path.is_file() and hashlib.sha256(path.read_bytes()).hexdigest() == entry.answer.photo.sha256:
-                export.photos.append(_labelled(path, entry.answer))
-            else:
-                export.missing.append(entry.name)
+    site = Site(survey)
+    for photo in (site.photo(name) for name in survey.photos if name in survey.reviews):
+        if photo.error:
+            export.notes.append(f"Left out {photo.file}: {photo.error}")
+        elif photo.answer and photo.checked and photo.status not in NOT_INSPECTED:
+            try:
+                survey.content(photo.name)
+                export.photos.append(_labelled(survey.folder / photo.name, photo.answer))
+            except WallscanError:
+                export.missing.append(photo.file)
     if not export.photos:
         raise BadDatasetError(f"{out} has no checked photo that is still in its folder. Check some: `wallscan review`.")
     export.notes.append(

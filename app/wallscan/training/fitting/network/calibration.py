@@ -12,9 +12,9 @@ from wallscan.arrays import Array, RgbImage
 from wallscan.detectors.network.networks import Networks, photo_scores
 from wallscan.detectors.network.parameters import Parameters, Presence
 from wallscan.detectors.network.views import views_of
+from wallscan.progress import progress
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.fitting.network.tokens import TokenCache
-from wallscan.training.progress import progress
 from wallscan.vocabulary import Defect, Geometry, Target
 
 # The share of photos with the defect that probabilities assume. Validation sets hold far more than a survey does.

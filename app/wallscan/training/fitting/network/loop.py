@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 from torch import Tensor, nn
 
-from wallscan.training.progress import progress
+from wallscan.progress import progress
 
 CHECKPOINT_STEPS = 100
 WARM_UP_SHARE, DECAY_SHARE = 0.03, 0.75

@@ -8,9 +8,9 @@ from sklearn.linear_model import LogisticRegression
 from torch import nn
 
 from wallscan.arrays import Array
+from wallscan.progress import progress
 from wallscan.training.fitting.network.stored_views import StoredViews, read_view
 from wallscan.training.fitting.network.tokens import TokenCache
-from wallscan.training.progress import progress
 
 THRESHOLD = 0.8  # such a photo gets no findings, so a doubt goes to the wall
 REGULARISATION = 0.005

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.random import Generator
 
 from wallscan.detectors.network.views import side_px
+from wallscan.progress import progress
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.fitting.network.examples import example_of
 from wallscan.training.fitting.network.sampling import Sampler
 from wallscan.training.fitting.network.views import SIDES_PX, View, draw_view
-from wallscan.training.progress import progress
 from wallscan.vocabulary import Target
 
 # The largest costs the encoder six times the smallest.

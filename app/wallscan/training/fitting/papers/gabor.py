@@ -15,11 +15,11 @@ from wallscan.learners.committee import Points
 from wallscan.learners.frozen import Scaling
 from wallscan.learners.voting import CumulativeVotingSelector, VotingEnsemble
 from wallscan.learners.weights import pack
+from wallscan.progress import say
 from wallscan.schema.manifest import Manifest
 from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.fitting.fitted import Fitted, Job
 from wallscan.training.fitting.papers import photos
-from wallscan.training.progress import say
 from wallscan.vocabulary import Defect, Task
 
 VARIABLES = 20  # the paper's choice

@@ -11,9 +11,9 @@ from wallscan.arrays import Array
 from wallscan.errors import BadDatasetError
 from wallscan.learners.calibration import FOLDS, calibrate
 from wallscan.learners.frozen import Calibration
+from wallscan.progress import progress
 from wallscan.training.datasets.dataset import Sample
 from wallscan.training.fitting.fitted import Job
-from wallscan.training.progress import progress
 from wallscan.vocabulary import Defect
 
 Result = TypeVar("Result")

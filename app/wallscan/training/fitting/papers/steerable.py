@@ -12,12 +12,12 @@ from wallscan.learners.calibration import held_out_scores
 from wallscan.learners.frozen import Scaling
 from wallscan.learners.svm import LSSVM, SVM, OneVersusOne, majority
 from wallscan.learners.weights import pack
+from wallscan.progress import say
 from wallscan.schema.manifest import Manifest
 from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.fitting.fitted import Fitted, Job
 from wallscan.training.fitting.papers import photos
 from wallscan.training.fitting.papers.patches import labelled_patches, turned
-from wallscan.training.progress import say
 from wallscan.vocabulary import Label, Task
 
 LEARNERS = {"steerable-lssvm": LSSVM, "steerable-svm": SVM}

@@ -1,0 +1,1 @@
+"""Draw the findings of an answer on its photo."""

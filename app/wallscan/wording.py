@@ -142,7 +142,7 @@ def width(crack: Region, kind: Literal["max", "mean"] = "max") -> str:
 
 def size(region: Region) -> str:
     if region.centre_lines:
-        return f"{length(region.length_mm, region.length_px)} long"
+        return length(region.length_mm, region.length_px)
     if region.extent_px is None:
         return NOT_MEASURED
     return _across(region) if region.area_mm2 is None else f"{_across(region)}, {area(region.area_mm2)}"

@@ -9,6 +9,7 @@ import shapely
 
 from wallscan.arrays import Array
 from wallscan.measure.plane import project
+from wallscan.measure.runs import travelled_along
 from wallscan.overlap.layout import Place
 
 EDGE_COST = 0.3  # a lens is softer at the frame's edge, and a model sees less around a finding there
@@ -68,7 +69,7 @@ class Coverage:
             return lines
         breaks = np.flatnonzero(np.diff(best) | (np.diff(owners) != 0)) + 1
         stretches = zip(np.split(points, breaks), best[np.append(0, breaks)], strict=True)
-        kept = [stretch for stretch, is_best in stretches if is_best and len(stretch) > 2]
+        kept = [stretch for stretch, is_best in stretches if is_best and travelled_along(stretch)[-1] > 2 * step_px]
         return shapely.MultiLineString(kept).simplify(0.01)
 
     def _costs(self, photos: Array, points: Array) -> tuple[Array, Array]:

@@ -17,7 +17,7 @@ from wallscan.schema.answer import Point
 
 FEWEST_VOTES = 1.5  # to try a pair at all
 SURE_VOTES = 6  # strangers seldom get so many
-FAILURES = 2  # after these, a photo's less likely candidates are not tried; a linked photo starts with one
+FAILURES = 3  # after these, a photo's less likely candidates are not tried; a linked photo stops after one
 # A link is as long as the camera moved, in sides of a photo and within these bounds. Two photos that overlap, and are
 # further apart than LOOP_SIDES by their links, are linked too.
 LINK_SIDES, LOOP_SIDES = (0.05, 0.5), 1.0
@@ -65,7 +65,7 @@ def _tie(candidates: Array, count: int, align_all: AlignAll) -> tuple[list[Link]
         askers = {
             photo: first // 2
             for photo, first in zip(photos.tolist(), firsts.tolist(), strict=True)
-            if failures[photo] + (groups.subset_size(photo) > 1) < FAILURES
+            if failures[photo] < (FAILURES if groups.subset_size(photo) == 1 else 1)
         }
         hoped = DisjointSet(roots.tolist())  # one pair is enough between two groups, unless it fails
         rows = [row for row in sorted(set(askers.values())) if hoped.merge(*roots[candidates[row]].tolist())]

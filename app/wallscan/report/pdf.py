@@ -4,7 +4,9 @@ import datetime
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
@@ -52,7 +54,6 @@ class PdfReport(Report):
         self._quantities, self._method = Quantities(), Method()
         self._worst: list[tuple[float, str, ResolvedPhoto, dict[str, Any]]] = []  # heaps
         self._worst_maps: list[tuple[float, int, ResolvedMap]] = []
-        self._maps = 0
 
     def add(self, photo: ResolvedPhoto) -> None:
         element, content = self._elements[photo.element], describe_photo(photo)
@@ -66,20 +67,23 @@ class PdfReport(Report):
 
     def add_map(self, wall: ResolvedMap) -> None:
         element = self._elements[wall.element]
-        element.maps, self._maps = element.maps + 1, self._maps + 1
+        element.maps += 1
         element.quantities.add_map(wall)
         self._quantities.add_map(wall)
-        _keep_greatest(self._worst_maps, (wall.answer.severity, -self._maps, wall), SHOWN_MAPS)
+        _keep_greatest(self._worst_maps, (wall.answer.severity, -wall.number, wall), SHOWN_MAPS)
 
     def finish(self) -> bytes:
-        pictures = Pictures()
-        for *_, photo, shown in self._worst:
-            if photo.answer and (rgb := photo.pixels()) is not None:
-                shown |= show_photo(photo.answer, rgb, pictures)
-            else:
-                self.missing_pictures += 1
-        for *_, wall in sorted(self._worst_maps, key=lambda kept: -kept[1]):
-            self._elements[wall.element].shown_maps.append(describe_map(wall, pictures))
+        pictures, map_pictures = Pictures(), Pictures("map-")
+        walls = [wall for *_, wall in sorted(self._worst_maps, key=lambda kept: -kept[1])]
+        with ThreadPoolExecutor(1) as beside:  # the maps take about as long as the photos, and little memory
+            maps = beside.map(partial(describe_map, pictures=map_pictures), walls)
+            for *_, photo, shown in self._worst:
+                if photo.answer and (rgb := photo.pixels()) is not None:
+                    shown |= show_photo(photo.answer, rgb, pictures)
+                else:
+                    self.missing_pictures += 1
+        for wall, described in zip(walls, maps, strict=True):
+            self._elements[wall.element].shown_maps.append(described)
         page, days = self._title_page, self._method.days
         photos = sorted((photo for element in self._elements.values() for photo in element.photos), key=worst_first)
         with_defects = [photo for photo in photos if photo.status == Status.DEFECTS]
@@ -103,7 +107,7 @@ class PdfReport(Report):
             "method": self._method.describe(sum((total.origins for _, total in self._quantities.rows()), Counter())),
             "elements": [_element(name, element, listed) for name, element in elements],
         }
-        return typeset("pdf", content, pictures)
+        return typeset("pdf", content, pictures | map_pictures)
 
 
 def _keep_greatest(heap: list[Any], item: Any, most: int) -> None:

@@ -10,6 +10,8 @@ from wallscan.photo import Photo
 from wallscan.schema.answer import Answer, Inspection
 from wallscan.schema.stored import FAILED
 
+MAP_NAME = "Wall map {}"
+
 
 @dataclass(frozen=True)
 class ResolvedPhoto:
@@ -58,12 +60,16 @@ class ResolvedPhoto:
 class ResolvedMap:
     """Overlapping photos as one wall. ``answer`` holds each of their findings once, in pixels of the map."""
 
-    name: str
+    number: int  # from 1, in the order of the maps' first photos
     element: str
     answer: Answer
     frames: Mapping[str, Array]  # each photo's corners on the map
     sources: Mapping[str, Sequence[tuple[str, str]]]  # by a finding's number: its photos and its numbers there
     mosaic: Callable[[int], RgbImage]  # the wall's picture, with at most this long a side
+
+    @property
+    def name(self) -> str:
+        return MAP_NAME.format(self.number)
 
     def seen_as(self, number: str, most: int = 20) -> str:
         """Which findings of the photos are this one of the map."""

@@ -18,7 +18,7 @@ from wallscan.review import apply_review
 from wallscan.schema.review import Review
 from wallscan.site.alignment import Aligner, Layout
 from wallscan.site.records import Records
-from wallscan.site.resolved import ResolvedMap, ResolvedPhoto
+from wallscan.site.resolved import MAP_NAME, ResolvedMap, ResolvedPhoto
 from wallscan.storage.names import folded
 
 IN_THIS_THREAD = Aligner()
@@ -45,15 +45,16 @@ class Site:
         """Every photo in the records' order, and each wall map after the last of its photos."""
         groups = [group for element in self._elements for group in self._layout(element).groups]
         group_of = {name: at for at, group in enumerate(groups) for name in group}
-        titles, walls, added = dict[int, str](), dict[int, WallMap](), Counter[int]()
+        numbers, walls, added = dict[int, int](), dict[int, WallMap](), Counter[int]()
         for name in self.records.photos:
             if (at := group_of.get(name)) is None:
                 yield self._reviewed(name)
                 continue
-            if at not in titles:
-                titles[at] = f"Wall map {len(titles) + 1}"
+            if at not in numbers:
+                numbers[at] = len(numbers) + 1
                 walls[at] = WallMap({place.summary.file: place for place in groups[at].values()})
-            photo = replace(_scaled(self._reviewed(name), walls[at].scales, groups[at][name]), wall_map=titles[at])
+            photo = _scaled(self._reviewed(name), walls[at].scales, groups[at][name])
+            photo = replace(photo, wall_map=MAP_NAME.format(numbers[at]))
             if photo.answer:
                 walls[at].add(photo.file, photo.answer)
             yield photo
@@ -62,7 +63,7 @@ class Site:
                 answer, sources = finished
                 frames = {place.summary.file: place.frame for _, place in sorted(groups[at].items())}
                 mosaic = partial(self._mosaic, groups[at], (answer.photo.width, answer.photo.height))
-                yield ResolvedMap(titles[at], photo.element, answer, frames, sources, mosaic)
+                yield ResolvedMap(numbers[at], photo.element, answer, frames, sources, mosaic)
 
     def photo(self, name: str, review: Review | None = None) -> ResolvedPhoto:
         """One photo as the reports have it, or as they would with another ``review``. Its ``wall_map`` is not told."""
@@ -96,13 +97,16 @@ class Site:
         return ResolvedPhoto(name, summary.file, self._spelt[summary.element], stored.note, answer, error, pixels)
 
     def _mosaic(self, group: Mapping[str, Place], size: tuple[int, int], longest_px: int) -> RgbImage:
-        def pictured() -> Iterator[tuple[Place, Features]]:
-            names = list(group)
-            for name in (names[at] for at in needed_places(list(group.values()))):
-                with suppress(WallscanError):
-                    yield group[name], self.records.features(name)
+        names, places = list(group), list(group.values())
+        needed = needed_places(places)
+        return draw_mosaic(
+            [places[at] for at in needed], (self._features(names[at]) for at in needed), size, longest_px
+        )
 
-        return draw_mosaic(pictured(), size, longest_px)
+    def _features(self, name: str) -> Features | None:
+        with suppress(WallscanError):
+            return self.records.features(name)
+        return None
 
 
 def _scaled(photo: ResolvedPhoto, scales: Scales, place: Place) -> ResolvedPhoto:

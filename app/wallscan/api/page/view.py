@@ -90,7 +90,7 @@ def _finding(defect: Defect, region: Region) -> Finding:
         facts["Rating"] = f"{words.rating} ({region.rating.scale})"
     worded = {
         "defect": defect,
-        "headline": f"width {words.width}, {words.size}" if words.width else words.size,
+        "headline": f"width {words.width}, {words.size} long" if words.width else words.size,
         "probability": "" if region.origin is Origin.MANUAL else f"{region.probability:.0%}",
         "marks": words.remark,
         "facts": [(name, text) for name, text in facts.items() if text],

@@ -17,7 +17,7 @@ from wallscan.measure.scale import choose_scale
 from wallscan.measure.widths import width_model
 from wallscan.overlay.drawing import overlay_jpeg
 from wallscan.photo import Photo
-from wallscan.photo.source import PhotoSource, open_photo
+from wallscan.photo.decode import PhotoSource, open_photo
 from wallscan.photo.thumbnail import make_thumbnail
 from wallscan.registry import Model, Registry
 from wallscan.schema.answer import Answer, Classification, Gps, Inspection, ModelRef, Origin, PhotoInfo, Status

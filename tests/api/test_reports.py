@@ -143,3 +143,18 @@ def test_an_answer_whose_regions_were_deleted_by_hand_is_refused(stored):
 def test_bad_stored_answers_are_refused(stored, results, cause):
     response = stored("csv", results)
     assert response.status_code == 422 and cause in response.json()["detail"]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"photo": {"width": 10, "height": 10, "sha256": "0"}},
+        {"photo": {"width": 10**6, "height": 10**6, "sha256": "0"}},
+        {"cards": [[[1, 1], [5, 5]]]},
+        {"scale": {"mm_per_px": 1, "source": "points", "wall_area_mm2": 1, "homography": [[0, 0, 0]] * 3}},
+    ],
+    ids=["findings outside", "too many pixels", "a card of two corners", "a scale of nothing"],
+)
+def test_a_stored_answer_that_no_photo_can_give_is_refused(stored, change):
+    response = stored("quantities", [{"answer": stored.answer | change}] * 2)
+    assert response.status_code == 422 and "fit no photo" in response.json()["detail"]

@@ -9,6 +9,7 @@ from wallscan.api import surveys
 from wallscan.api.app import create_app
 from wallscan.settings import Settings
 from wallscan.survey import hosting
+from wallscan.survey.store import Survey
 
 from tests import stand_ins
 from tests.reports import rows_of, text_of
@@ -252,3 +253,10 @@ def test_with_no_key_other_hosts_and_sites_are_refused(root, settings, headers, 
     with serving(surveys_dir=root, **settings) as api:
         assert [api.request(method, SURVEY, headers=headers).status_code for method in ("PUT", "GET")] == [status] * 2
     assert root.exists() == (status == 200)
+
+
+def test_a_replica_that_finds_another_writing_up_stays_free(api, root):
+    put(api, "a.png")
+    with Survey(root / "mill-lane").working():
+        assert api.get(f"{SURVEY}/report").status_code == 202 and not api.app.state.service.admission.pixels_running
+    assert report(api).is_success

@@ -8,7 +8,7 @@ from fastapi import Depends, FastAPI
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
 
-from wallscan.api import comparisons, downloads, models, operations, photos, reports, reviews, surveys
+from wallscan.api import comparisons, downloads, operations, photos, reports, reviews, surveys
 from wallscan.api.access import REQUEST_ID, AccessLog
 from wallscan.api.guards import require_key
 from wallscan.api.openapi import publish_models
@@ -40,10 +40,10 @@ def create_app(settings: Settings | None = None, registry: Registry | None = Non
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.service = service
-    for router in (photos.router, comparisons.router, reviews.router, reports.router, downloads.router, models.router):
+    for router in (photos.router, comparisons.router, reviews.router, reports.router, downloads.router):
         app.include_router(router, dependencies=[Depends(require_key)])
     app.include_router(routes.router, dependencies=[Depends(require_key)])
-    for router in (surveys.reviewing, surveys.keeping, operations.router, file_routes(survey=None)):
+    for router in (surveys.reviewing, surveys.keeping, operations.models, operations.router, file_routes(survey=None)):
         app.include_router(router)
     answer_with_problems(app)
     publish_models(app)

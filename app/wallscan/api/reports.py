@@ -6,6 +6,7 @@ import re
 from functools import partial
 from typing import Annotated, Any, TypeVar
 
+import numpy as np
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, ValidationError
 
@@ -16,13 +17,17 @@ from wallscan.api.service import CurrentService, Service
 from wallscan.api.upload import Upload, describe_batch, read_field
 from wallscan.errors import BadOptionError, BadUploadError, PhotoTooLargeError, WallscanError
 from wallscan.limits.sizes import Limits
+from wallscan.measure.plane import WallPlane, frame_of
+from wallscan.measure.polygons import stack
 from wallscan.photo import decode_photo
 from wallscan.report.formats import write_report
-from wallscan.schema.faults import first_fault
+from wallscan.schema.answer import Answer
 from wallscan.schema.options import Options
+from wallscan.schema.problem import first_fault
 from wallscan.schema.stored import Line, PhotoOptions, StoredPhoto, TitlePage, with_own
 from wallscan.schema.surveys import Format
 from wallscan.site import HeldRecords, Site
+from wallscan.site.alignment import Aligner
 
 Item = TypeVar("Item")
 
@@ -32,6 +37,7 @@ MAX_PHOTOS, MAX_STORED_PHOTOS = 50, 200
 MAX_NAME_CHARACTERS = 255
 # Work is admitted by pixels. These take about the memory of inspecting so many.
 PIXELS_PER_PICTURE, PIXELS_PER_JSON_BYTE = 500_000, 2
+THUMBNAIL_BYTES_PER_PIXEL = 2
 OPTIONS_FIELD, RESULTS_FIELD, TITLE_FIELD = "photo_options", "results", "title_page"
 THUMBNAIL = re.compile(rb'"thumbnail_jpeg"\s*:\s*"[^"]*"')
 
@@ -98,7 +104,8 @@ async def report_stored(
     """
     async with service.receive(request, MAX_STORED_PHOTOS, [RESULTS_FIELD, TITLE_FIELD], min_photos=0) as upload:
         results, title_page = upload.fields.get(RESULTS_FIELD, b""), _title_page(options, upload)
-        weight = PIXELS_PER_JSON_BYTE * (len(results) - sum(len(each[0]) for each in THUMBNAIL.finditer(results)))
+        thumbnails = sum(len(each[0]) for each in THUMBNAIL.finditer(results))
+        weight = PIXELS_PER_JSON_BYTE * (len(results) - thumbnails) + thumbnails // THUMBNAIL_BYTES_PER_PIXEL
         if weight > service.limits.max_pixels:
             raise PhotoTooLargeError("These results are too many for this service's memory. Use `/v1/surveys`.")
         records, shown = await service.run(request, weight, partial(_stored_records, upload, service.limits))
@@ -112,7 +119,7 @@ def _stored_records(upload: Upload, limits: Limits) -> tuple[HeldRecords, int]:
     for stored in _read_list(StoredPhoto, upload, RESULTS_FIELD):
         content = None
         if stored.answer:
-            stored.check_bounds(limits.max_pixels)
+            _check_bounds(stored.file, stored.answer, limits)
             content = files.get(stored.answer.photo.sha256)
         records.add(stored, partial(decode_photo, content, limits) if content else None)
         with_pixels += bool(content)
@@ -121,6 +128,21 @@ def _stored_records(upload: Upload, limits: Limits) -> tuple[HeldRecords, int]:
     if with_pixels > MAX_STORED_PHOTOS:
         raise BadUploadError(f"The photos fit {with_pixels} results; this call takes {MAX_STORED_PHOTOS}.")
     return records, with_pixels
+
+
+def _check_bounds(file: str, answer: Answer, limits: Limits) -> None:
+    """An answer from outside must be one that a photo can give: merging takes time by its findings' size."""
+    size, gone = (answer.photo.width, answer.photo.height), answer.review.taken_out if answer.review else []
+    lines: list[Any] = [*(answer.cards or []), *(each.polygon for each in gone), [(0, 0)]]
+    lines += [line for _, region in answer.findings() for line in (*region.rings, *(region.centre_lines or []))]
+    plane, frame = WallPlane.of(answer.scale) if answer.scale else WallPlane.square_on(1), frame_of(size)
+    with np.errstate(all="ignore"):
+        is_a_plane = np.ptp(np.sign(plane.depth(frame))) == 0 and (abs(np.log10(plane.mm2_per_px(frame))) < 20).all()
+    is_inside = (abs(stack(lines)[0] / size - 0.5) <= 1).all() and all(len(card) == 4 for card in answer.cards or [])
+    if not (is_a_plane and is_inside and size[0] * size[1] <= limits.max_pixels):
+        raise BadOptionError(
+            f"The size, scale or outlines of {file[:MAX_NAME_CHARACTERS]!r} fit no photo. Give its answer whole."
+        )
 
 
 def _title_page(options: ReportFormat, upload: Upload) -> TitlePage:
@@ -140,7 +162,10 @@ async def _write(
     """The job holds results worth ``held`` pixels, and decodes one of the ``shown`` photos at a time."""
     pixels = held + (records.largest_px + PIXELS_PER_PICTURE * shown * (kind == "pdf") if shown else 0)
     return download_report(
-        await service.run(request, pixels, partial(write_report, kind, Site(records), title_page)), kind
+        await service.run(
+            request, pixels, partial(write_report, kind, Site(records, Aligner(service.settings.cpus)), title_page)
+        ),
+        kind,
     )
 
 

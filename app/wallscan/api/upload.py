@@ -16,7 +16,7 @@ from wallscan.api.json_body import BASE64_FIELD, BASE64_SCHEMA, JSON_START, from
 from wallscan.api.multipart import Part, read_parts
 from wallscan.errors import BadOptionError, BadUploadError, WallscanError
 from wallscan.photo import format_of
-from wallscan.schema.faults import first_fault
+from wallscan.schema.problem import first_fault
 
 Record = TypeVar("Record")
 

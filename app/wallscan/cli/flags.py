@@ -55,7 +55,7 @@ def _with_flags(parameter: str, model: str, declared: Command, command: Command)
     def run(**arguments: Any) -> None:
         from pydantic import ValidationError
 
-        from wallscan.schema.faults import first_fault
+        from wallscan.schema.problem import first_fault
 
         given = {name: value for name in flags if (value := arguments.pop(name)) is not None}
         try:

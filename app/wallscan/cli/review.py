@@ -22,7 +22,7 @@ def review(
     from wallscan.settings import Settings
     from wallscan.site.alignment import Aligner
     from wallscan.survey.store import Survey
-    from wallscan.survey.write_up import bring_up_to_date, is_written_up
+    from wallscan.survey.write_up import bring_up_to_date, lags_behind
 
     def announce(url: str) -> None:
         typer.echo(f"Review {len(survey.photos):,} photos at {url} and press Ctrl-C here when you are done.")
@@ -32,7 +32,8 @@ def review(
     settings = Settings.from_environment()
     survey = Survey(out, settings.limits)
     serve_review(out, settings, port, announce)
-    if (survey := survey.reopened()).finished and not is_written_up(survey):
+    if lags_behind(survey.reopened()):
         with suppress(OSError):  # the terminal may be gone
             typer.echo("Your reviews are saved. Bringing the tables and the report up to date...")
-        bring_up_to_date(survey, Aligner(settings.cpus))
+        with survey.working():
+            bring_up_to_date(survey.reopened(), Aligner(settings.cpus))

@@ -15,8 +15,8 @@ from wallscan.client.requests import PhotoFile
 from wallscan.errors import NotFoundError, WallscanError
 from wallscan.schema.answer import Classification, Inspection
 from wallscan.schema.areas import Areas
-from wallscan.schema.catalogue import Catalogue
 from wallscan.schema.comparison import Comparison
+from wallscan.schema.manifest import Catalogue
 from wallscan.schema.options import Options, checked_task
 from wallscan.schema.problem import TYPE_PREFIX, Problem
 from wallscan.schema.review import Review

@@ -12,8 +12,8 @@ from wallscan.errors import BadOptionError
 from wallscan.schema.answer import Inspection
 from wallscan.schema.areas import AREAS_FIELD, Areas, areas_json
 from wallscan.schema.comparison import AFTER_FIELD, BEFORE_FIELD
-from wallscan.schema.faults import first_fault
 from wallscan.schema.options import SCALE_OPTIONS, Options, checked_options
+from wallscan.schema.problem import first_fault
 from wallscan.schema.review import ANSWER_FIELD, REVIEW_FIELD, Review
 from wallscan.schema.surveys import MAX_PAGE_PHOTOS, SurveyChanges, checked_id, checked_path
 

@@ -98,7 +98,7 @@ def _details(pair: Pair, defect: Defect, outcome: Outcome) -> dict[str, Any]:
         return {"reason": outcome.reason}
     place = outcome.place[None]
     area_px = None if defect.traits.geometry is Geometry.PLACE else outcome.area_px
-    in_px = np.array([outcome.width_px, outcome.width_doubt_px, outcome.length_px, area_px], float)
+    in_px = np.array([outcome.width_px, outcome.width_uncertainty_px, outcome.length_px, area_px], float)
     in_mm = in_px * np.nan
     if scale := pair.before.answer.scale:
         plane, along = WallPlane.of(scale), np.array([outcome.along])

@@ -11,7 +11,7 @@ from wallscan.compare.readings import AVERAGED, WIDE_PX, read_cracks
 
 # Sizes are in pixels of the coarser photo. The limits were chosen with `python -m benchmarks.visits --split train`.
 # A line is missing from the other photo if it is this plain in its own, and so faint there.
-MIN_SIGNAL, MAX_ECHO = 4, 0.45
+MIN_SIGNAL, MAX_CORRELATION = 4, 0.45
 COVER_STATIONS, COVER_SHARE = 20, 0.2
 SEEN_SHARE = 0.25  # of a crack, to call it unchanged
 MOST_SHARE = 0.5  # of a crack, to call it new or gone
@@ -29,7 +29,7 @@ FILLED = Outcome("cannot_tell", "The crack is filled, so it has no width to comp
 class Widening(NamedTuple):
     stations: Array
     change_px: float
-    doubt_px: float
+    uncertainty_px: float
     least_px: float  # the smallest change that would be growth
 
 
@@ -48,14 +48,14 @@ class _Cracks:
     def __init__(self, pair: Pair, groups: Groups) -> None:
         self.read = read = read_cracks(pair, groups)
         self._least_px, runs = LEAST_LENGTH_PX * pair.pixel_px, read.runs
-        plain, echoed = read.signal > MIN_SIGNAL, read.echo > MAX_ECHO
+        plain, correlated = read.signal > MIN_SIGNAL, read.correlation > MAX_CORRELATION
         # At a cover's edge the wall beside a station looks alike, so the stations near a covered one go with it.
-        covered = read.shared & ~read.clear & plain & ~echoed
+        covered = read.shared & ~read.clear & plain & ~correlated
         clear = read.clear & (covered[runs.neighbours(COVER_STATIONS)].mean(0) < COVER_SHARE)
-        missing = runs.median(clear & plain & ~echoed, 2 * AVERAGED)
+        missing = runs.median(clear & plain & ~correlated, 2 * AVERAGED)
         self._added, self._lost = missing & read.later, missing & ~read.later
-        self._judged = clear | (read.shared & plain & echoed)
-        # A hairline that opened wide has no echo either, but it lies on an earlier finding.
+        self._judged = clear | (read.shared & plain & correlated)
+        # A hairline that opened wide has no correlation either, but it lies on an earlier finding.
         self._added &= ~(pair.at(groups.before.mask, read.points) & (read.width_px > FLOOR_PX * pair.pixel_px))
         # Beside new line, the averaged profiles hold some of it, which is no change of width.
         self._paired = self._judged & ~(self._added | self._lost)[runs.neighbours(AVERAGED)].any(0)
@@ -86,7 +86,7 @@ class _Cracks:
         return Outcome(
             "grown" if wider or longer else "unchanged",
             width_px=widening.change_px if widening else None,
-            width_doubt_px=widening.doubt_px if widening else None,
+            width_uncertainty_px=widening.uncertainty_px if widening else None,
             length_px=added_px if longer else 0,
             **self._middle(added if longer and not wider else widening.stations if widening else shared),
         )
@@ -107,8 +107,8 @@ class _Cracks:
         change_px = float(np.median(changes_px))
         independent = max(1, len(stations) / (2 * (2 * AVERAGED + 1)))
         scatter_px = MEDIAN_DOUBT * np.median(np.abs(changes_px - change_px)) / np.sqrt(independent)
-        doubt_px = np.linalg.norm((floor_px, scatter_px, DARKNESS_SHARE * change_px))
-        return Widening(stations, change_px, float(doubt_px), float(CRACK_FLOORS * floor_px + scatter_px))
+        uncertainty_px = np.linalg.norm((floor_px, scatter_px, DARKNESS_SHARE * change_px))
+        return Widening(stations, change_px, float(uncertainty_px), float(CRACK_FLOORS * floor_px + scatter_px))
 
     def _length_px(self, stations: Array) -> float:
         return float(self.read.spacing_px[stations].sum())

@@ -43,7 +43,7 @@ class Outcome:
     place: Array | None = None
     along: tuple[float, float] = (1, 0)  # a crack's direction there
     width_px: float | None = None
-    width_doubt_px: float | None = None
+    width_uncertainty_px: float | None = None
     length_px: float | None = None
     area_px: float | None = None
 

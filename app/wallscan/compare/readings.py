@@ -39,7 +39,7 @@ class Readings:
     width_px: Array  # roughly, at the earlier visit
     change_px: Array
     signal: Array  # the depth of the dip in the station's own photo, over the noise between the photos
-    echo: Array  # how much of that dip the other photo shows: about 1, or 0 if there is no crack
+    correlation: Array  # how much of that dip the other photo shows: about 1, or 0 if there is no crack
 
 
 def read_cracks(pair: Pair, groups: Groups) -> Readings:
@@ -71,9 +71,11 @@ def read_cracks(pair: Pair, groups: Groups) -> Readings:
 
     arms = across * reach_px[:, None]
     shared = pair.at(pair.views.shared, points - arms) & pair.at(pair.views.shared, points + arms)
-    signal, echo = _echoes(shades, dips, change_px, later, runs)
+    signal, correlation = _correlations(shades, dips, change_px, later, runs)
     clear = shared & _alike_beside(pair, points, across, reach_px, runs)
-    return Readings(runs, points, tangents, spacing_px, group, later, shared, clear, width_px, change_px, signal, echo)
+    return Readings(
+        runs, points, tangents, spacing_px, group, later, shared, clear, width_px, change_px, signal, correlation
+    )
 
 
 def _stations(corners: Array, polylines: Runs, wanted_px: float) -> tuple[Array, Runs, Array]:
@@ -94,7 +96,9 @@ def _width_changes(shades: list[Array], dips: list[Dips], reach_px: Array, pixel
     return before_px.clip(0), change_px
 
 
-def _echoes(shades: list[Array], dips: list[Dips], change_px: Array, later: Array, runs: Runs) -> tuple[Array, Array]:
+def _correlations(
+    shades: list[Array], dips: list[Dips], change_px: Array, later: Array, runs: Runs
+) -> tuple[Array, Array]:
     """Match each station's own dip against the other photo, within the slack."""
     before, after = shades
     own, other = np.where(later[:, None], after, before), np.where(later[:, None], before, after)
@@ -103,15 +107,19 @@ def _echoes(shades: list[Array], dips: list[Dips], change_px: Array, later: Arra
     template -= template.mean(1, keepdims=True)
     matches = [(np.roll(other, shift, 1) * template).sum(1) for shift in range(-SLACK_SAMPLES, SLACK_SAMPLES + 1)]
     window = runs.neighbours(AVERAGED)
-    echo = np.max([match[window].sum(0) for match in matches], axis=0) / ((own * template).sum(1)[window].sum(0) + 1e-9)
+    correlation = np.max([match[window].sum(0) for match in matches], axis=0) / (
+        (own * template).sum(1)[window].sum(0) + 1e-9
+    )
     # A line that is only out of focus there has lost its shape, but kept its area.
     area_px = depth * np.where(later, dips[1].span_px, dips[0].span_px) / np.maximum(depth, DARKNESS)
-    echo = np.maximum(echo, 1 - np.where(later, change_px, -change_px)[window].sum(0) / (area_px[window].sum(0) + 1e-9))
+    correlation = np.maximum(
+        correlation, 1 - np.where(later, change_px, -change_px)[window].sum(0) / (area_px[window].sum(0) + 1e-9)
+    )
     difference = after - before
     scatter = np.sqrt((difference[:, :WALL_SAMPLES].var(1) + difference[:, -WALL_SAMPLES:].var(1)) / 2)
     rounding = 1 / np.minimum(dips[0].wall, dips[1].wall)  # one grey level
     noise = np.hypot(runs.median(scatter, 5 * AVERAGED), rounding)
-    return depth / noise, echo
+    return depth / noise, correlation
 
 
 def _alike_beside(pair: Pair, points: Array, across: Array, reach_px: Array, runs: Runs) -> Array:

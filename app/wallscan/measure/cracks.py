@@ -12,7 +12,7 @@ from wallscan.measure.plane import WallPlane
 from wallscan.measure.profiles import first_rise, sample_profiles
 from wallscan.measure.runs import Runs
 from wallscan.measure.sizes import CrackSizes
-from wallscan.measure.stations import Stations, lasting_widths, read_stations
+from wallscan.measure.stations import Stations, read_stations, running_medians
 from wallscan.schema.answer import Direction, Point
 
 MOST_STATIONS = 5000  # for a photo; beyond that they lie further apart, so crazing takes no longer
@@ -34,19 +34,19 @@ def measure_cracks(
     polylines = _polylines(_extend(rgb, lines, stations), lines.runs)
     angles_deg = _angles_deg(stations.points, cracks)
 
-    salted, dark = cracks.sums(stations.salted), cracks.sums(stations.dark)
-    filled = salted > FILLED_SHARE * (salted + dark)
+    filled, dark = cracks.sums(stations.filled), cracks.sums(stations.dark)
+    filled = filled > FILLED_SHARE * (filled + dark)
     unless_filled = np.where(filled, np.nan, 1)
-    weights, lasting = stations.weights, lasting_widths(stations)
-    without_pits_px = np.minimum(stations.widths_px, lasting.widths_px + 2 * lasting.doubts_px)
+    weights, medians = stations.weights, running_medians(stations)
+    without_pits_px = np.minimum(stations.widths_px, medians.widths_px + 2 * medians.uncertainties_px)
     mean_px = cracks.sums(without_pits_px * weights) / cracks.sums(weights)
-    mean_doubt_px = cracks.sums(stations.doubts_px * weights) / cracks.sums(weights)
+    mean_uncertainty_px = cracks.sums(stations.uncertainties_px * weights) / cracks.sums(weights)
 
     mm_across = plane.mm_across(stations.points, stations.tangents) if plane else 1
-    merits = lasting.widths_px * lasting.trust * mm_across
+    merits = medians.widths_px * medians.trust * mm_across
     widest = np.lexsort((merits, lines.owners.repeat(lines.runs.sizes)))[cracks.lasts]
-    greatest_px = np.maximum(lasting.widths_px[widest], mean_px) * unless_filled
-    greatest_doubt_px = lasting.doubts_px[widest] * unless_filled
+    greatest_px = np.maximum(medians.widths_px[widest], mean_px) * unless_filled
+    greatest_uncertainty_px = medians.uncertainties_px[widest] * unless_filled
     return CrackSizes(
         centre_lines=_by_crack(polylines, lines.owners),
         direction=[list(Direction)[index] for index in np.digitize(90 - np.abs(angles_deg - 90), DIAGONAL_DEG)],
@@ -54,11 +54,13 @@ def measure_cracks(
         length_px=np.bincount(lines.owners, _lengths(polylines)).clip(1),
         filled=[each or None for each in filled.tolist()],
         mean_width_px=mean_px * unless_filled,
-        mean_width_uncertainty_px=mean_doubt_px * unless_filled,
+        mean_width_uncertainty_px=mean_uncertainty_px * unless_filled,
         max_width_px=greatest_px,
-        max_width_uncertainty_px=greatest_doubt_px,
-        max_width_xy=stations.points[lasting.middles[widest]].round(1),
-        width_under_px=np.where(greatest_px < RESOLVED_PX, np.maximum(greatest_px + greatest_doubt_px, 1), np.nan),
+        max_width_uncertainty_px=greatest_uncertainty_px,
+        max_width_xy=stations.points[medians.middles[widest]].round(1),
+        width_under_px=np.where(
+            greatest_px < RESOLVED_PX, np.maximum(greatest_px + greatest_uncertainty_px, 1), np.nan
+        ),
     )
 
 
@@ -72,7 +74,7 @@ def _extend(rgb: RgbImage, lines: CentreLines, stations: Stations) -> Array:
     half_levels = runs.median(dips.wall * (1 - dips.depth / 2), 2)[tips]
     steps, _ = first_rise(profiles, np.zeros(len(tips)), half_levels)
     extended = points.copy()
-    extended[tips] += outward * (steps * TIP_SAMPLES[1] * reach_px * ~stations.salted[tips])[:, None]
+    extended[tips] += outward * (steps * TIP_SAMPLES[1] * reach_px * ~stations.filled[tips])[:, None]
     return extended.clip(0, np.subtract(rgb.shape[1::-1], 1))
 
 

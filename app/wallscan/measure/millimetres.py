@@ -58,16 +58,16 @@ def _cracks(regions: Sequence[Region], plane: WallPlane) -> CrackMillimetres:
     across, across_widest = mean(plane.mm_across(middles, tangents)), plane.mm_across(widest_xy, tangents[widest])
     stretch = np.hypot(*(plane.to_mm(starts + steps) - plane.to_mm(starts)).T) / lengths_px
     mean_mm = _column([region.mean_width_px for region in regions]) * across
-    mean_doubt_mm = _column([region.mean_width_uncertainty_px for region in regions]) * across
+    mean_uncertainty_mm = _column([region.mean_width_uncertainty_px for region in regions]) * across
     max_mm = _column([region.max_width_px for region in regions]) * across_widest
-    max_doubt_mm = _column([region.max_width_uncertainty_px for region in regions]) * across_widest
+    max_uncertainty_mm = _column([region.max_width_uncertainty_px for region in regions]) * across_widest
     error = plane.relative_error(widest_xy)
     return CrackMillimetres(
         length_mm=_column([region.length_px for region in regions]) * mean(stretch),
         mean_width_mm=np.minimum(mean_mm, max_mm),
-        mean_width_uncertainty_mm=np.hypot(mean_doubt_mm, mean_mm * mean(plane.relative_error(middles))),
+        mean_width_uncertainty_mm=np.hypot(mean_uncertainty_mm, mean_mm * mean(plane.relative_error(middles))),
         max_width_mm=max_mm,
-        max_width_uncertainty_mm=np.hypot(max_doubt_mm, max_mm * error),
+        max_width_uncertainty_mm=np.hypot(max_uncertainty_mm, max_mm * error),
         width_under_mm=_column([region.width_under_px for region in regions]) * across_widest * (1 + error),
     )
 

@@ -154,8 +154,8 @@ def rate_cracks(cracks: Sequence[Region], name: CrackRating) -> Rating:
 
 
 def _width_bounds(crack: Region) -> tuple[float, float]:
-    width, doubt = crack.max_width_mm or 0, crack.max_width_uncertainty_mm or 0
-    return (0, crack.width_under_mm) if crack.width_under_mm else (width - doubt, width + doubt)
+    width, uncertainty = crack.max_width_mm or 0, crack.max_width_uncertainty_mm or 0
+    return (0, crack.width_under_mm) if crack.width_under_mm else (width - uncertainty, width + uncertainty)
 
 
 def rate_spall(extent_mm: float) -> Rating:

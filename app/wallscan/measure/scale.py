@@ -62,18 +62,18 @@ def choose_scale(
     camera's distance. All that are given must agree.
     """
     frame = frame_of((photo.width, photo.height))
-    doubts = [_doubt(card, frame) for card in cards] if options.marker else []
-    trusted = [card for card, doubt in zip(cards, doubts, strict=False) if doubt is None]
+    faults = [_fault(card, frame) for card in cards] if options.marker else []
+    trusted = [card for card, fault in zip(cards, faults, strict=False) if fault is None]
     choice = _measured_length(photo, options)
     if trusted:
         choice = _with_cards(choice, trusted, frame, options)
     if options.distance_mm:
         choice = _with_distance(choice, options.distance_mm, camera, frame)
-    doubt = None if trusted else next(iter(doubts), None)
+    fault = None if trusted else next(iter(faults), None)
     if choice is None:
-        return None, doubt or (NO_CARD if options.marker else NO_SCALE)
+        return None, fault or (NO_CARD if options.marker else NO_SCALE)
     mirrored = "The photo is a mirror image: left and right are swapped." if trusted and trusted[0].mirrored else None
-    note = " ".join(filter(None, (choice.note, doubt, mirrored)))
+    note = " ".join(filter(None, (choice.note, fault, mirrored)))
     return describe_plane(choice.plane, choice.source, photo, covered), note or None
 
 
@@ -192,7 +192,7 @@ def _tilt_deg(plane: WallPlane, frame: Array) -> float:
     return math.degrees(math.acos(least / most))
 
 
-def _doubt(card: Card, frame: Array) -> str | None:
+def _fault(card: Card, frame: Array) -> str | None:
     """Why the card cannot be trusted, if so."""
     side_px = float(np.linalg.norm(card.corners_px - np.roll(card.corners_px, 1, 1), axis=2).mean())
     if side_px < MIN_MARKER_PX:

@@ -39,17 +39,17 @@ class Stations:
     radii_px: Array  # of the mask
     dips: Dips
     widths_px: Array
-    doubts_px: Array  # plus or minus, 9 times in 10
+    uncertainties_px: Array  # plus or minus, 9 times in 10
     dark: Array  # there is a dark line to measure; not so in a gap that a model has bridged
-    salted: Array  # the line is lighter than its wall
+    filled: Array  # the line is lighter than its wall
     weights: Array
 
 
-class LastingWidths(NamedTuple):
+class RunningMedians(NamedTuple):
     """Of the stretch around each station."""
 
     widths_px: Array
-    doubts_px: Array
+    uncertainties_px: Array
     middles: Array  # the station in its middle; near a line's end, that is another
     trust: Array  # under 1 on a line that is shorter than the stretch, such as a branch into a pit or a mark
 
@@ -57,18 +57,18 @@ class LastingWidths(NamedTuple):
 def read_stations(rgb: RgbImage, lines: CentreLines, voids: ByteImage | None) -> Stations:
     """``voids`` is a heat map. An oblong void on a crack's path passes for a wide stretch, so none is read."""
     runs = lines.runs
-    points, span_px, salted = _snap(rgb, lines)
+    points, span_px, filled = _snap(rgb, lines)
     tangents = runs.tangents(points, 2)
     reach_px = span_px + WALL_MARGIN_PX
     profiles = sample_profiles(rgb, points, normals(tangents), ACROSS * reach_px[:, None])
     profiles = profiles[runs.neighbours(2)].mean(0)
     dips = find_dips(profiles, reach_px, span_px / 2 + 1)
     spacing_px = (runs.lengths(points).clip(1) / (runs.sizes - 1).clip(1)).repeat(runs.sizes)
-    dark = dips.clear & ~salted & ~_marked(voids, points / rgb.shape[1::-1])
+    dark = dips.clear & ~filled & ~_marked(voids, points / rgb.shape[1::-1])
     weights = dark * np.where(runs.to_ends() * spacing_px > 2 * lines.radii_px, 1, END_WEIGHT) + BLANK_WEIGHT
-    widths_px, doubts_px = true_widths(profiles, reach_px, dips)
+    widths_px, uncertainties_px = true_widths(profiles, reach_px, dips)
     return Stations(
-        runs, points, tangents, spacing_px, lines.radii_px, dips, widths_px, doubts_px, dark, salted, weights
+        runs, points, tangents, spacing_px, lines.radii_px, dips, widths_px, uncertainties_px, dark, filled, weights
     )
 
 
@@ -83,7 +83,7 @@ def normals(tangents: Array) -> Array:
     return tangents[:, ::-1] * (1, -1)
 
 
-def lasting_widths(stations: Stations) -> LastingWidths:
+def running_medians(stations: Stations) -> RunningMedians:
     """The median over each stretch. A station with no dark line counts as closed."""
     runs, widths_px = stations.runs, stations.widths_px * stations.dark
     nearby = runs.window(LEAST_STRETCH_PX / 2 / stations.spacing_px, STRETCH_SAMPLES)
@@ -92,9 +92,11 @@ def lasting_widths(stations: Stations) -> LastingWidths:
     window = runs.window(stretch / 2, STRETCH_SAMPLES)
     ranked_px = np.sort(widths_px[window], axis=0)
     low_px, median_px, high_px = ranked_px[STRETCH_SAMPLES + MEDIAN_RANKS * np.arange(-1, 2)]
-    doubts_px = np.hypot(np.sort(stations.doubts_px[window], axis=0)[STRETCH_SAMPLES], (high_px - low_px) / 2)
+    uncertainties_px = np.hypot(
+        np.sort(stations.uncertainties_px[window], axis=0)[STRETCH_SAMPLES], (high_px - low_px) / 2
+    )
     trust = (runs.sizes.repeat(runs.sizes) / stretch).clip(max=1) ** 2
-    return LastingWidths(median_px, doubts_px, window[STRETCH_SAMPLES], trust)
+    return RunningMedians(median_px, uncertainties_px, window[STRETCH_SAMPLES], trust)
 
 
 def _snap(rgb: RgbImage, lines: CentreLines) -> tuple[Array, Array, Array]:
@@ -106,9 +108,9 @@ def _snap(rgb: RgbImage, lines: CentreLines) -> tuple[Array, Array, Array]:
     profiles = sample_profiles(rgb, lines.points, across, ACROSS * reach_px[:, None])
     dips = find_dips(profiles, reach_px, search_px)
     peaks = find_dips(2 * dips.wall[:, None] - profiles, reach_px, search_px)
-    salted = runs.median(peaks.clear & (peaks.depth > np.maximum(SALT_CONTRAST, SALT_OVER_SHADE * dips.depth)), 3)
-    shifts_px = np.where(salted, peaks.centre_px, dips.centre_px * dips.clear)
+    filled = runs.median(peaks.clear & (peaks.depth > np.maximum(SALT_CONTRAST, SALT_OVER_SHADE * dips.depth)), 3)
+    shifts_px = np.where(filled, peaks.centre_px, dips.centre_px * dips.clear)
     usual_px = runs.median(shifts_px, 2)
     shifts_px = np.where(np.abs(shifts_px - usual_px) < JUMP_PX, shifts_px, usual_px)
     points = runs.smooth(lines.points + across * shifts_px[:, None], 1)
-    return points, runs.median(np.where(dips.clear, dips.span_px, radii_px), 3), salted
+    return points, runs.median(np.where(dips.clear, dips.span_px, radii_px), 3), filled

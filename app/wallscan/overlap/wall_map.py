@@ -52,9 +52,7 @@ class WallMap:
         for defect, found in answer.defects.items():
             self._probabilities[defect] = max(self._probabilities[defect], found.probability)
             sighted = [(region, CORRECTED if _is_touched(region) else AUTOMATIC) for region in found.regions]
-            sighted += [
-                (_outline(each), WITHDRAWN) for each in review.rejected + review.replaced if each.defect == defect
-            ]
+            sighted += [(_outline(each), WITHDRAWN) for each in review.taken_out if each.defect == defect]
             if sighted := [each for each in sighted if position is not None or each[1] != AUTOMATIC]:
                 self._sightings[defect] += self._sight(file, position, defect, sighted, review.checked)
 

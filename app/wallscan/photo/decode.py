@@ -6,6 +6,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import TypeAlias
 
 import cv2
 import numpy as np
@@ -122,3 +125,12 @@ def upright(rgb: Array, orientation: int) -> Array:
     if transpose:
         rgb = cv2.transpose(rgb)
     return rgb if flip is None else cv2.flip(rgb, flip, dst=rgb)
+
+
+PhotoSource: TypeAlias = Photo | bytes | str | PathLike[str]
+
+
+def open_photo(source: PhotoSource) -> Photo:
+    if isinstance(source, Photo):
+        return source
+    return decode_photo(source if isinstance(source, bytes) else Limits().read(Path(source)))

@@ -20,7 +20,7 @@ from wallscan.schema.review import Draw, Exclude, Gauge, Join, Note, Reject, Rel
 from wallscan.vocabulary import Defect, Geometry
 
 BRIDGE_PX = 3  # wide enough to keep a centre line, and too thin to add to an area
-CRUMB_SHARE = 0.02  # of a finding; an excluded area that takes or leaves less than this is taken to follow its edge
+LEAST_SHARE = 0.02  # of a finding; an excluded area that takes or leaves less than this is taken to follow its edge
 
 
 class Draft:
@@ -108,9 +108,9 @@ class Draft:
         rest_px, whole_px = cv2.countNonZero(rest), cv2.countNonZero(whole)
         if defect.traits.geometry in (Geometry.VOID, Geometry.PLACE):  # a part of one has no size of its own
             return rest_px < whole_px / 2
-        if rest_px >= (1 - CRUMB_SHARE) * whole_px:
+        if rest_px >= (1 - LEAST_SHARE) * whole_px:
             return False
-        pieces = [piece for piece in window.pieces(rest, region.probability) if piece.area_px > CRUMB_SHARE * whole_px]
+        pieces = [piece for piece in window.pieces(rest, region.probability) if piece.area_px > LEAST_SHARE * whole_px]
         if pieces:
             self.replaced += _taken_out(defect, [region])
             self._replace(defect, [region], measure_pieces(self._photo(), defect, pieces, self._plane))

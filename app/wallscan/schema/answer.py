@@ -243,6 +243,10 @@ class ReviewOutcome(BaseModel):
     excluded: list[list[Point]] = Field(default=[], description="Outlines of the areas that were not inspected.")
     unmatched: list[int] = Field(default=[], description="Steps, counted from 0, that found no finding to act on.")
 
+    @property
+    def taken_out(self) -> list[Rejected]:
+        return self.rejected + self.replaced
+
 
 class Answer(BaseModel):
     photo: PhotoInfo

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, TypeAlias
 from pydantic import BaseModel, BeforeValidator, Field, TypeAdapter, ValidationError
 
 from wallscan.errors import BadOptionError
-from wallscan.schema.faults import first_fault
+from wallscan.schema.problem import first_fault
 
 AREAS_FIELD = "training_areas"
 MAX_AREAS, MAX_CORNERS, MAX_JSON_BYTES = 1000, 2000, 4 << 20

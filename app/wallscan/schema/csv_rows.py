@@ -13,7 +13,7 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, BeforeValidator, FiniteFloat, ValidationError, ValidationInfo
 
 from wallscan.errors import WallscanError
-from wallscan.schema.faults import first_fault
+from wallscan.schema.problem import first_fault
 
 Row = TypeVar("Row", bound=BaseModel)
 

@@ -4,11 +4,12 @@ import hashlib
 import tempfile
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeAlias
 
-from pydantic import BaseModel, Field, StringConstraints, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, StringConstraints, ValidationError
 
 from wallscan.errors import BadModelError
+from wallscan.schema.answer import AnyDefect, ModelRef
 from wallscan.vocabulary import Defect, Label, Task
 
 MANIFEST_FILE = "manifest.json"
@@ -16,6 +17,21 @@ CARD_FILE = "card.md"
 
 PlainName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9][a-z0-9._-]*$")]
 Version = Annotated[str, StringConstraints(pattern=r"^\d+\.\d+\.\d+$")]
+
+AnyTask: TypeAlias = Annotated[Task, BeforeValidator(Task.read)]
+
+
+class ListedModel(ModelRef):
+    tasks: list[AnyTask]
+    defects: list[AnyDefect] = Field(
+        default=[], description="Those of its tasks, and any others that `/v1/inspect` reports."
+    )
+    validation: dict[str, float]
+
+
+class Catalogue(BaseModel):
+    models: list[ListedModel]
+    defaults: dict[AnyTask, ModelRef]
 
 
 class DataSource(BaseModel, frozen=True):

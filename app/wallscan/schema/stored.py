@@ -5,10 +5,8 @@ import hashlib
 from collections.abc import Mapping
 from typing import Annotated, Any, Final, Literal, Protocol, Self, TypeVar
 
-import numpy as np
 from pydantic import BaseModel, Field, model_validator
 
-from wallscan.errors import BadOptionError
 from wallscan.schema.answer import Inspection, PhotoInfo, Quality, QualityProblem, Scale, Status
 from wallscan.schema.answer import Line as Outline
 from wallscan.schema.areas import TrainingArea
@@ -81,21 +79,6 @@ class StoredPhoto(BaseModel):
     @classmethod
     def of(cls, file: str, options: PhotoOptions, **fields: Any) -> Self:
         return cls(file=file, element=options.element, note=options.note, options=options.for_answer, **fields)
-
-    def check_bounds(self, max_pixels: int) -> None:
-        """Merging takes time by the findings' size, so that of an answer from outside must be a photo's."""
-        if not (answer := self.answer):
-            return
-        size = answer.photo.width, answer.photo.height
-        gone = [*answer.review.rejected, *answer.review.replaced] if answer.review else []
-        lines: list[Any] = [
-            line for _, region in answer.findings() for line in (*region.rings, *(region.centre_lines or []))
-        ]
-        corners = np.array(
-            [corner for line in (*lines, *(each.polygon for each in gone)) for corner in line] or [(0, 0)]
-        )
-        if size[0] * size[1] > max_pixels or (np.abs(corners / size - 0.5) > 1).any():
-            raise BadOptionError(f"The answer of {self.file[:200]!r} has too many pixels, or findings outside.")
 
     @model_validator(mode="after")
     def _keep_the_thumbnail_apart(self) -> Self:

@@ -12,8 +12,8 @@ import filelock
 from pydantic import BaseModel, ValidationError
 
 from wallscan.errors import NotFoundError, SurveyError
-from wallscan.schema.faults import first_fault
 from wallscan.schema.options import Options
+from wallscan.schema.problem import first_fault
 from wallscan.schema.stored import TitlePage
 from wallscan.storage.names import printable
 from wallscan.storage.whole import DRAFT_SUFFIX, write_together

@@ -6,7 +6,10 @@ import shutil
 import uuid
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
+
+import filelock
 
 from wallscan.errors import (
     BadPathError,
@@ -29,7 +32,7 @@ from wallscan.site import Site
 from wallscan.site.alignment import Aligner, Layout
 from wallscan.storage.whole import write_whole
 from wallscan.survey.files import is_passed_over
-from wallscan.survey.folder import MARK, PHOTOS, RESULTS, Mark, as_json, is_survey, remove_file, stamp_of, stamps
+from wallscan.survey.folder import MARK, PHOTOS, RESULTS, Mark, as_json, is_survey, remove_file, stamps
 from wallscan.survey.photo_table import PlannedPhoto
 from wallscan.survey.run import plan_held_photos, result_for, update_results
 from wallscan.survey.store import Survey
@@ -144,7 +147,8 @@ class Surveys:
             with survey.changing():
                 if survey.mark.options == shared:  # else they were changed meanwhile
                     self.check_room(survey_id, path, len(content))
-                    if stored != survey.result(path) or not stamp_of(survey.folder / path):
+                    file = survey.folder / path  # a kill may have come between it and its result
+                    if stored != survey.result(path) or not file.exists() or file.read_bytes() != content:
                         survey.save_result(path, stored, content)
                     break
         assert stored.answer
@@ -215,18 +219,16 @@ class Surveys:
         return encode_jpeg(halved_to_fit(survey.photo(name).rgb, max_side_px))
 
     def write_up(self, survey_id: str, kind: Format = "pdf") -> None:
-        """First inspects again the photos that the survey's options have changed for."""
-        survey = self.open(survey_id)
-        with survey.working():
+        """Unless another process is at it. First inspects again the photos that the options have changed for."""
+        with suppress(filelock.Timeout), self.open(survey_id).working().acquire(blocking=False):
             survey = self.open(survey_id)
             if survey.holds_photos and not survey.finished:
                 options = survey.mark.options
                 update_results(survey, plan_held_photos(survey, survey.photos, options), self._workers())
                 with survey.changing():
                     survey.update_mark(finished=survey.mark.options == options)
-                if not survey.finished:
-                    return
-        bring_up_to_date(survey, self._aligner, kind)
+            if survey.finished or not survey.holds_photos:
+                bring_up_to_date(survey.reopened(), self._aligner, kind)
 
     def _out(self, survey_id: str) -> Path:
         return self._only or self.root / checked_id(survey_id)

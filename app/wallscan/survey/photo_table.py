@@ -11,8 +11,8 @@ from pydantic import BaseModel, BeforeValidator, ValidationError, model_validato
 
 from wallscan.errors import SurveyError
 from wallscan.schema.csv_rows import Number, read_rows
-from wallscan.schema.faults import first_fault
 from wallscan.schema.options import Options
+from wallscan.schema.problem import first_fault
 from wallscan.schema.stored import Element, Note, PhotoOptions, with_own
 from wallscan.storage.names import folded, printable
 

@@ -16,8 +16,8 @@ from wallscan.errors import SurveyError, WallscanError
 from wallscan.limits.sizes import Limits
 from wallscan.photo import decode_photo
 from wallscan.photo.thumbnail import make_thumbnail
-from wallscan.schema.faults import first_fault
 from wallscan.schema.options import Options
+from wallscan.schema.problem import first_fault
 from wallscan.schema.stored import PhotoOptions, StoredPhoto, TitlePage
 from wallscan.storage.names import UniqueNames
 from wallscan.storage.whole import write_whole

@@ -85,7 +85,8 @@ class Survey(SurveyFolder, Records):
     @cached_property
     def revision(self) -> str:
         """It changes with anything that the reports are made from."""
-        files = [(Path(each.path).name, *each[1:3]) for each in (*self.result_stamps, *self.reviews.stamps)]
+        start = len(str(self.out / RESULTS)) - len(RESULTS)
+        files = [(each.path[start:], *each[1:3]) for each in (*self.result_stamps, *self.reviews.stamps)]
         facts = (VERSION, self.mark.report_photos, as_json(self.mark.options), as_json(self.title_page), files)
         return hashlib.sha256(ascii(facts).encode()).hexdigest()[:32]
 

@@ -17,7 +17,7 @@ from wallscan.site import ResolvedMap, ResolvedPhoto, Site
 from wallscan.site.alignment import Aligner
 from wallscan.site.resolving import IN_THIS_THREAD
 from wallscan.survey.files import HEAD_BYTES
-from wallscan.survey.folder import EXPORTS, MAPS, OWN_FILES, WRITTEN_UP, read_record
+from wallscan.survey.folder import EXPORTS, MAPS, OWN_FILES, TITLE_PAGE, WRITTEN_UP, read_record, stamp_of
 from wallscan.survey.store import Survey
 
 OWN_FORMATS = cast(list[Format], list(OWN_FILES))
@@ -44,12 +44,23 @@ def write_up(
 
 
 def bring_up_to_date(survey: Survey, aligner: Aligner, kind: Format = "pdf") -> None:
-    """Write what is out of date of its own files and of ``kind``, unless another process does so meanwhile."""
-    with survey.working():
-        survey = survey.reopened()
-        written = _written_up(survey)
-        if kinds := [each for each in dict.fromkeys([kind, *OWN_FORMATS]) if not _is_there(survey, written, each)]:
-            _write(survey, aligner, written, sorted(kinds, key="pdf".__eq__), overlays=False)
+    """Write what is out of date of its own files and of ``kind``. The caller holds the survey's work lock."""
+    written = _written_up(survey)
+    if kinds := [each for each in dict.fromkeys([kind, *OWN_FORMATS]) if not _is_there(survey, written, each)]:
+        _write(survey, aligner, written, sorted(kinds, key="pdf".__eq__), overlays=False)
+
+
+def lags_behind(survey: Survey) -> bool:
+    """Whether its reports are known to be out of date. An earlier release left only the files' dates to go by."""
+    if not survey.finished or is_written_up(survey):
+        return False
+    report, title_page = stamp_of(_path(survey, "pdf")), stamp_of(survey.out / TITLE_PAGE)
+    changes = filter(None, (title_page, *survey.reviews.stamps))
+    return (
+        not report
+        or (survey.out / WRITTEN_UP).exists()
+        or any(each.modified_ns > report.modified_ns for each in changes)
+    )
 
 
 def is_written_up(survey: Survey) -> bool:

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 from contextlib import contextmanager
@@ -6,9 +7,11 @@ import httpx
 import pytest
 from fastapi.testclient import TestClient
 from wallscan.api.page.review_server import create_review_app
+from wallscan.schema.review import Review
 from wallscan.settings import Settings
 from wallscan.survey.folder import Mark, read_record
 from wallscan.survey.store import Survey
+from wallscan.survey.write_up import lags_behind
 
 from tests.servers import WALLSCAN, wait_until
 from tests.stand_ins import wall
@@ -111,3 +114,11 @@ def test_the_reports_follow_while_it_runs_also_what_a_killed_review_left(out):
     assert Survey(out).reviews.get("north/a.png").steps
     with reviewing(out):
         wait_until(lambda: not table(out, "findings"))
+
+
+def test_the_reports_of_an_earlier_release_are_written_again_only_after_a_change(out):
+    (out / "written-up.json").unlink()
+    assert not lags_behind(Survey(out))
+    os.utime(out / "report.pdf", (0, 0))
+    Survey(out).reviews.save("north/a.png", Review(checked=True))
+    assert lags_behind(Survey(out))

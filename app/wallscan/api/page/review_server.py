@@ -18,7 +18,7 @@ from wallscan.api.problems import answer_with_problems
 from wallscan.api.service import Service
 from wallscan.errors import WallscanError
 from wallscan.settings import Settings
-from wallscan.survey.write_up import is_written_up
+from wallscan.survey.write_up import lags_behind
 
 LOOPBACK = "127.0.0.1"
 SURVEY_ID = "open"
@@ -54,8 +54,7 @@ async def _follow_changes(service: Service) -> None:
     while True:
         with suppress(WallscanError, OSError):
             survey = service.surveys.open(SURVEY_ID)
-            is_current = await asyncio.to_thread(is_written_up, survey)
-            if not is_current and survey.finished and survey.revision == seen != tried:
+            if await asyncio.to_thread(lags_behind, survey) and survey.revision == seen != tried:
                 tried = seen
                 await asyncio.shield(surveys.start_writing(service, survey, SURVEY_ID, "pdf"))
             seen = survey.revision

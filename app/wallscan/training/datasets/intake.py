@@ -1,6 +1,6 @@
 """From a folder of labelled photos to a checked and split Dataset."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +12,6 @@ from wallscan.errors import BadDatasetError, BadOptionError, WallscanError
 from wallscan.photo import decode_photo
 from wallscan.progress import listed, progress, say
 from wallscan.survey.folder import is_survey
-from wallscan.training.datasets.census import take_census
 from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.datasets.drawing import fit_frame
 from wallscan.training.datasets.duplicates import Signature, near_duplicates, signature
@@ -25,7 +24,9 @@ from wallscan.training.datasets.readers.folder import Folder
 from wallscan.training.datasets.readers.index import INDEX_FILE, read_index
 from wallscan.training.datasets.readers.survey import read_survey
 from wallscan.training.datasets.split import split_samples
-from wallscan.vocabulary import Label
+from wallscan.vocabulary import Defect, Label
+
+MIN_TRAIN, MIN_VAL = 5, 1  # photos of a class
 
 
 @dataclass(frozen=True)
@@ -159,3 +160,29 @@ def _grouped(folder: Folder, checked: Sequence[_Checked]) -> list[Sample]:
     if sizes := [len(subset) for subset in twins.subsets() if len(subset) > 1]:
         say(f"{sum(sizes)} photos have near-duplicates. Each such group stays on one side of the split.")
     return [replace(each.sample, group=folder.name(checked[twins[at]].sample.path)) for at, each in enumerate(checked)]
+
+
+def take_census(dataset: Dataset, defects: Sequence[Defect]) -> list[str]:
+    """Say the counts, and return the shortfalls that stop the fit. One defect with enough photos will do."""
+    samples = dataset.train + dataset.val
+    shown = [defect for defect in defects if any(sample.present.get(defect) for sample in samples)]
+    shortfalls = {defect: text for defect in shown or defects if (text := _shortfall(dataset, defect))}
+    if len(shortfalls) == len(shown or defects):
+        return list(shortfalls.values())
+    for defect, text in shortfalls.items():
+        say(f"{text} Going on, but expect no gain on {defect}.")
+    return []
+
+
+def _shortfall(dataset: Dataset, defect: Defect) -> str | None:
+    train, val = (Counter(sample.present.get(defect) for sample in side) for side in (dataset.train, dataset.val))
+    say(f"{defect}: {train[True]} with and {train[False]} without in train, {val[True]} and {val[False]} in val.")
+    # Outside its mask, a damaged photo shows sound wall too.
+    is_outlined = sum(defect in sample.masked for sample in dataset.train) >= MIN_TRAIN
+    for present in (True,) if is_outlined else (True, False):
+        if train[present] < MIN_TRAIN or val[present] < MIN_VAL:
+            return (
+                f"Too few photos {'with' if present else 'without'} {defect}: {train[present]} to train on and "
+                f"{val[present]} to validate on, where a class needs {MIN_TRAIN} and {MIN_VAL}."
+            )
+    return None

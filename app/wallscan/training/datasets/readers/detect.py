@@ -1,13 +1,13 @@
-"""Tell from a folder's files which tool exported it."""
+"""Tell from a folder's files which tool exported it, or else read it as a folder per class."""
 
 import json
 from collections.abc import Mapping
 
 from wallscan.errors import BadDatasetError
-from wallscan.training.datasets.readers.classes import read_class_folders
+from wallscan.training.datasets.labels import meaning_of
 from wallscan.training.datasets.readers.coco import add_coco
-from wallscan.training.datasets.readers.export import Export
-from wallscan.training.datasets.readers.folder import Folder, PhotoFinder
+from wallscan.training.datasets.readers.export import Export, Mark
+from wallscan.training.datasets.readers.folder import Folder, PhotoFinder, side_of
 from wallscan.training.datasets.readers.labelme import add_labelme
 from wallscan.training.datasets.readers.masks import read_masks
 from wallscan.training.datasets.readers.yolo import read_yolo
@@ -44,3 +44,14 @@ def _read_json(folder: Folder) -> Export | None:
             add_coco(export, content, path, where, finder)
     export.form = " and ".join(sorted(forms))
     return export if forms else None
+
+
+def read_class_folders(folder: Folder, aliases: Mapping[str, str]) -> Export | None:
+    export = Export("a folder per class", outlined=False)
+    for photo in folder.pictures:
+        if names := [name for name in reversed(folder.folders_of(photo)) if not side_of(name)]:
+            name = next((name for name in names if meaning_of(name, aliases)), names[0])
+            export.add(photo, photo.name, [Mark(name)])
+            export.declared.add(name)
+    has_classes = len(export.declared) > 1 or any(meaning_of(name, aliases) for name in export.declared)
+    return export if has_classes else None

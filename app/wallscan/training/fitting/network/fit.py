@@ -7,23 +7,23 @@ from importlib.resources import files as package_files
 import torch
 
 from wallscan.detectors.network.networks import Networks
-from wallscan.detectors.network.parameters import NOT_A_WALL, Parameters
+from wallscan.detectors.network.parameters import NOT_A_WALL, Outlining, Parameters, Presence
 from wallscan.registry import newest_shipped
 from wallscan.schema.manifest import DataSource, Manifest, read_model
 from wallscan.training.datasets.dataset import Dataset, Sample
 from wallscan.training.fitting.fitted import Fitted, Job
 from wallscan.training.fitting.network import not_a_wall
-from wallscan.training.fitting.network.architectures import STUDENTS
+from wallscan.training.fitting.network.architectures import STUDENTS, Student
 from wallscan.training.fitting.network.calibration import calibrate
-from wallscan.training.fitting.network.defaults import first_parameters
 from wallscan.training.fitting.network.distillation import distil
-from wallscan.training.fitting.network.export import decoder_graph, detail_graph, encoder_graph
+from wallscan.training.fitting.network.export import SCENE_SCORES, decoder_graph, detail_graph, encoder_graph
 from wallscan.training.fitting.network.loop import Schedule
 from wallscan.training.fitting.network.model import TUNABLE_FILE, Tunable
+from wallscan.training.fitting.network.states import TRACED
 from wallscan.training.fitting.network.stored_views import StoredViews
 from wallscan.training.fitting.network.tokens import TokenCache
 from wallscan.training.fitting.network.tuning import Tuning
-from wallscan.vocabulary import Defect, Label, Task
+from wallscan.vocabulary import TARGETS, Defect, Geometry, Label, Task
 
 # Views and steps are for so many photos, and grow with the root of their number.
 USUAL_PHOTOS, USUAL_VIEWS = 50, 300
@@ -33,6 +33,20 @@ VIEWS_PER_OTHER_PHOTO = 10
 ORIGINS = {
     False: "These weights were fine-tuned from {base}, with its encoder frozen.",
     True: "These weights began as {base}, and learned from a DINOv2-large teacher that was fitted to the same photos.",
+}
+
+BY_SCENE = Presence(weights=(0.25,) * SCENE_SCORES, bias=0)
+# The cells are about one small defect. In a large photo only the detail network sees a void, so it decides.
+PRESENCES = {
+    Geometry.LINE: Presence(weights=(*BY_SCENE.weights, 0.25), bias=0, detail_cells=(150,)),
+    Geometry.VOID: Presence(weights=(0,) * SCENE_SCORES + (1,), bias=0, detail_cells=(12,)),
+}
+# Chosen on the corpus's validation masks, by the figures of `wallscan evaluate`.
+OUTLININGS = {
+    Geometry.LINE: Outlining(detail_share=1, gap=0.02, crumb_cells=24, crumb_extent=0.03, crumb_peak=0.7),
+    Geometry.VOID: Outlining(detail_share=1, bias=0.8, crumb_cells=6),
+    Geometry.AREA: Outlining(bias=0.6, gap=0.02, hole_share=0.1, crumb_extent=0.02, crumb_share=0.02, crumb_peak=1),
+    Geometry.PLACE: Outlining(gap=0.04, hole_share=1, crumb_extent=0.02, crumb_share=0.1),
 }
 
 
@@ -105,3 +119,15 @@ def assemble(
     )
     summary = (package_files(__package__) / "summary.md").read_text(encoding="utf-8")
     return Fitted(manifest, files, summary.format(encoder=parameters.encoder, origin=origin))
+
+
+def first_parameters(student: Student) -> Parameters:
+    """Those that a new network starts with, by each defect's geometry. Fine-tuning keeps its base's."""
+    return Parameters(
+        encoder=student.published,
+        views=student.views,
+        scene_outputs=list(TARGETS),
+        detail_outputs=list(TRACED),
+        presence=dict.fromkeys(TARGETS, BY_SCENE) | {defect: PRESENCES[defect.traits.geometry] for defect in TRACED},
+        outlining={defect: OUTLININGS[defect.traits.geometry] for defect in Defect},
+    )

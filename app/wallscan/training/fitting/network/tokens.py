@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from wallscan.arrays import FloatImage, RgbImage
-from wallscan.detectors.network.graph import Graph
+from wallscan.detectors.network.networks import Graph
 
 
 class TokenCache:

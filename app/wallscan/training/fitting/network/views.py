@@ -7,7 +7,6 @@ import numpy as np
 from numpy.random import Generator
 
 from wallscan.arrays import Array, RgbImage
-from wallscan.training.fitting.network.camera import augment
 from wallscan.training.fitting.network.examples import Example
 from wallscan.training.fitting.network.states import STROKE_RADIUS_PX, TRACED_CHANNELS, State, mark
 from wallscan.training.fitting.network.synthetic import add_synthetic
@@ -68,3 +67,27 @@ def _crop_corner(states: Array, rng: Generator) -> list[int]:
     aimed = len(marked) and rng.random() < AIMED_CROP_SHARE
     centre = 4 * rng.choice(marked)[::-1] if aimed else rng.uniform(0, len(states), 2)
     return [int(at) for at in np.clip(centre - rng.uniform(0.15, 0.85, 2) * CROP_PX, 0, len(states) - CROP_PX)]
+
+
+def augment(rgb: RgbImage, rng: Generator) -> RgbImage:
+    """Vary shade, exposure, contrast, white balance, focus, noise and compression."""
+    if rng.random() < 0.3:
+        field = cv2.resize(rng.uniform(-1, 1, (3, 3)).astype(np.float32), rgb.shape[1::-1], None, 0, 0, cv2.INTER_CUBIC)
+        shade = np.clip(0.5 + field * rng.choice([0.5, 0.5, 10, 60]), 0, 1)  # uneven light, or a cast shadow
+        rgb = (rgb * (1 - rng.uniform(0, 0.5) * shade[..., None])).astype(np.uint8)
+    levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.15))
+    levels = 0.5 + (levels - 0.5) * rng.uniform(0.7, 1.15)
+    levels = levels * np.exp(rng.normal(-0.05, 0.18) + rng.normal(0, 0.04, 3))
+    rgb = cv2.LUT(rgb, np.clip(255 * levels + 0.5, 0, 255).astype(np.uint8)[:, None])
+    if rng.random() < 0.08:
+        rgb = cv2.cvtColor(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    if rng.random() < 0.2:
+        blurred = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.5, 1.3))
+        rgb = blurred if rng.random() < 0.65 else cv2.addWeighted(rgb, 1.8, blurred, -0.8, 0)
+    if rng.random() < 0.2:
+        grain = rng.standard_normal((*rgb.shape[:2], 1), np.float32) * rng.uniform(1, 5)
+        rgb = np.clip(rgb + grain + 0.5, 0, 255).astype(np.uint8)
+    if rng.random() < 0.35:
+        content = cv2.imencode(".jpg", rgb[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, int(rng.integers(50, 95))])[1]
+        rgb = np.asarray(cv2.imdecode(content, cv2.IMREAD_COLOR_RGB))
+    return rgb

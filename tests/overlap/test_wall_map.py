@@ -176,3 +176,10 @@ def test_specks_and_tangles_merge_into_a_valid_answer_with_no_more_than_their_su
     for size in ("count", "length_mm", "area_mm2"):
         summed = sum(getattr(answer.defects[defect], size) or 0 for answer in views.values())
         assert (getattr(merged, size) or 0) <= 1.001 * summed
+
+
+def test_two_bugholes_side_by_side_stay_two():
+    wall = Wall(1400, 480).bughole((510, 240), 6).bughole((518, 240), 6)
+    poses = dict.fromkeys("ab", POSES["left"])
+    answer, _ = mapped({name: view(name, each, wall.masks) for name, each in poses.items()}, poses)
+    assert answer.defects[Defect.BUGHOLE].count == 2

@@ -122,3 +122,13 @@ def test_with_no_scale_a_gauge_reading_speaks_for_its_own_crack_alone():
         automatic.severity,
     )
     assert quantity(Defect.CRACK, site.photo("a").answer.defects[Defect.CRACK]).endswith(" px")
+
+
+def test_two_bursts_of_near_copies_that_overlap_each_other_are_one_map():
+    rng = np.random.default_rng(0)
+    frames = [np.ascontiguousarray(rgb) for rgb in VIEWS[:2] for _ in range(16)]
+    for rgb in frames:
+        rgb[-1, rng.integers(0, 400, 5)] = 255
+    assert cracks(stored("a", rgb) for rgb in frames) == pytest.approx(
+        cracks(stored("a", rgb) for rgb in VIEWS[:2]), rel=0.01
+    )

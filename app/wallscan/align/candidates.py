@@ -15,6 +15,9 @@ from wallscan.arrays import Array
 MOST_KEYPOINTS = 700_000  # in the index, which bounds its memory; of more than 330 photos, each gives its best
 SORTS, NEIGHBOURS = 32, 12
 CLOSE_BITS = 56  # of 256
+# A keypoint's matches: with those that differ in under COPY_BITS, and with any. Each match beyond these makes the next
+# e^SELDOM times less likely.
+COPY_BITS, PLENTY, SELDOM = 16, (2, 8), 3
 SAME_TURN, SAME_SHIFT_PX = 0.7, 200  # in radians or the zoom's logarithm, and in pixels of the thumbnail
 BINS = 64
 
@@ -60,20 +63,25 @@ def _close_descriptors(descriptors: Array, owners: Array) -> tuple[Array, Array]
     after another, and each is compared with only its next few in that order.
     """
     rng, words, found = np.random.default_rng(0), descriptors.view(np.uint64), np.empty(0, int)
+    count = len(descriptors)
     for _ in range(SORTS):
         keys = np.ascontiguousarray(descriptors[:, rng.permutation(DESCRIPTOR_BYTES)[:4]]).view("<u4")[:, 0]
-        order = np.sort(keys.astype(np.uint64) << 32 | np.arange(len(keys), dtype=np.uint64)).astype(np.uint32)
+        order = np.sort(keys.astype(np.uint64) << 32 | np.arange(count, dtype=np.uint64)).astype(np.uint32)
         columns, matches = [column[order] for column in words.T], [found]
+        matched = np.bincount(np.concatenate(np.divmod(found, count)), minlength=count)[order]
         for step in range(1, NEIGHBOURS + 1):
             bits = sum(np.bitwise_count(column[step:] ^ column[:-step]).astype(np.int16) for column in columns)
             close = np.flatnonzero(bits <= CLOSE_BITS)
-            low, high = np.sort([order[close], order[close + step]], axis=0).astype(int)
-            matches.append((low * len(keys) + high)[owners[low] != owners[high]])
+            # Near copies would match without end. So two keypoints that both have plenty seldom get another.
+            spare = np.minimum(matched[close], matched[close + step]) - np.where(bits[close] < COPY_BITS, *PLENTY)
+            close = close[rng.standard_exponential(len(close), np.float32) > SELDOM * spare]
+            matched[close] += 1
+            matched[close + step] += 1
+            ends = order[close].astype(int), order[close + step].astype(int)
+            matches.append((np.minimum(*ends) * count + np.maximum(*ends))[owners[ends[0]] != owners[ends[1]]])
         found = np.sort(np.concatenate(matches))
         found = found[np.diff(found, prepend=-1) > 0]
-        if len(found) > max(len(keys), MOST_KEYPOINTS):  # only near copies give so many, and they need no more
-            break
-    return np.divmod(found, len(descriptors))
+    return np.divmod(found, count)
 
 
 def _votes(every: Keypoints, first: Array, second: Array, pair_of_match: Array) -> Array:

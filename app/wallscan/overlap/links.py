@@ -15,9 +15,9 @@ from wallscan.arrays import Array
 from wallscan.measure.plane import project
 from wallscan.schema.answer import Point
 
-FEWEST_VOTES = 1.5  # to try a pair at all
+FEWEST_VOTES = 1.5  # to try a pair at first
 SURE_VOTES = 6  # strangers seldom get so many
-FAILURES = 3  # after these, a photo's less likely candidates are not tried; a linked photo stops after one
+FAILURES = 2  # after these, a photo's less likely candidates are not tried; a linked photo stops after one
 # A link is as long as the camera moved, in sides of a photo and within these bounds. Two photos that overlap, and are
 # further apart than LOOP_SIDES by their links, are linked too.
 LINK_SIDES, LOOP_SIDES = (0.05, 0.5), 1.0
@@ -50,36 +50,47 @@ def find_links(candidates: Array, votes: Array, sizes: Sequence[tuple[int, int]]
 
     ``candidates`` and their ``votes`` are as ``candidate_pairs`` gives them, and ``sizes`` are those of the photos.
     """
-    links, refused = _tie(candidates[votes >= FEWEST_VOTES], len(sizes), align_all)
-    loops = [pair for pair in _loops(candidates[votes >= SURE_VOTES], links, sizes) if pair not in refused]
-    return links + [link for link in align_all(loops) if link]
+    tying = _Tying(len(sizes), align_all)
+    tying.tie(candidates[votes >= FEWEST_VOTES], FAILURES, 1)
+    # A photo that is left alone may share little with its neighbours. Together, those get one more try for each photo.
+    if alone := sum(len(group) == 1 for group in tying.groups.subsets()):
+        tying.tie(candidates, len(sizes) // alone, 0)
+    loops = [pair for pair in _loops(candidates[votes >= SURE_VOTES], tying.links, sizes) if pair not in tying.refused]
+    return tying.links + [link for link in align_all(loops) if link]
 
 
-def _tie(candidates: Array, count: int, align_all: AlignAll) -> tuple[list[Link], set[Pair]]:
-    """In each round, which runs in parallel, every photo tries its likeliest candidate outside its group."""
-    groups, failures, links, refused = DisjointSet(range(count)), Counter[int](), list[Link](), set[Pair]()
-    while True:
-        roots = np.array([groups[photo] for photo in range(count)])
-        candidates = candidates[roots[candidates[:, 0]] != roots[candidates[:, 1]]]
-        photos, firsts = np.unique(candidates, return_index=True)
-        askers = {
-            photo: first // 2
-            for photo, first in zip(photos.tolist(), firsts.tolist(), strict=True)
-            if failures[photo] < (FAILURES if groups.subset_size(photo) == 1 else 1)
-        }
-        hoped = DisjointSet(roots.tolist())  # one pair is enough between two groups, unless it fails
-        rows = [row for row in sorted(set(askers.values())) if hoped.merge(*roots[candidates[row]].tolist())]
-        if not rows:
-            return links, refused
-        pairs = [(first, second) for first, second in candidates[rows].tolist()]
-        for row, pair, link in zip(rows, pairs, align_all(pairs), strict=True):
-            if link:
-                groups.merge(*pair)
-                links.append(link)
-            else:
-                refused.add(pair)
-                failures.update(photo for photo in pair if askers.get(photo) == row)
-        candidates = np.delete(candidates, rows, axis=0)
+class _Tying:
+    def __init__(self, count: int, align_all: AlignAll) -> None:
+        self.groups, self.links, self.refused = DisjointSet(range(count)), list[Link](), set[Pair]()
+        self._align_all = align_all
+
+    def tie(self, candidates: Array, failures_alone: int, failures_linked: int) -> None:
+        """In each round, which runs in parallel, every photo tries its likeliest candidate outside its group."""
+        groups, failures = self.groups, Counter[int]()
+        refused = np.array(list(self.refused), int).reshape(-1, 2)
+        candidates = candidates[~np.isin(candidates @ (len(groups), 1), refused @ (len(groups), 1))]
+        while True:
+            roots = np.array([groups[photo] for photo in range(len(groups))])
+            candidates = candidates[roots[candidates[:, 0]] != roots[candidates[:, 1]]]
+            photos, firsts = np.unique(candidates, return_index=True)
+            askers = {
+                photo: first // 2
+                for photo, first in zip(photos.tolist(), firsts.tolist(), strict=True)
+                if failures[photo] < (failures_alone if groups.subset_size(photo) == 1 else failures_linked)
+            }
+            hoped = DisjointSet(roots.tolist())  # one pair is enough between two groups, unless it fails
+            rows = [row for row in sorted(set(askers.values())) if hoped.merge(*roots[candidates[row]].tolist())]
+            if not rows:
+                return
+            pairs = [(first, second) for first, second in candidates[rows].tolist()]
+            for row, pair, link in zip(rows, pairs, self._align_all(pairs), strict=True):
+                if link:
+                    groups.merge(*pair)
+                    self.links.append(link)
+                else:
+                    self.refused.add(pair)
+                    failures.update(photo for photo in pair if askers.get(photo) == row)
+            candidates = np.delete(candidates, rows, axis=0)
 
 
 def _loops(candidates: Array, links: list[Link], sizes: Sequence[tuple[int, int]]) -> Iterator[Pair]:

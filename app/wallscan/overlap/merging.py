@@ -47,6 +47,8 @@ def merge(sightings: Sequence[Sighting], geometry: Geometry) -> list[list[Part]]
                         np.eye(3) if across is None else np.linalg.inv(across)
                     )
                 same.merge(at, other)
+            if geometry is Geometry.VOID:  # it may lie close to two, which stay two
+                break
         share = 1 if rest is sighting.shape else _size(rest, geometry) / _size(sighting.shape, geometry)
         parts.append(Part(sighting, rest, share))
     findings = defaultdict(list)

@@ -20,6 +20,7 @@ from wallscan.schema.stored import StoredPhoto
 from wallscan.settings import Settings
 from wallscan.survey.folder import MARK, Mark, as_json
 from wallscan.survey.store import Survey
+from wallscan.survey.write_up import write_up
 
 from tests import stand_ins, walls
 from tests.servers import WALLSCAN, in_thread
@@ -84,6 +85,7 @@ def write_survey(folder, count):
     for name in (f"{number:04}.jpg" for number in range(count)):
         os.link(folder / "wall.jpg", survey.folder / name)
         survey.save_result(name, StoredPhoto(file=name, answer=answer))
+    write_up(survey, report_photos=0)
 
 
 def review(tab, folder, count):

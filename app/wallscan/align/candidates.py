@@ -70,7 +70,9 @@ def _close_descriptors(descriptors: Array, owners: Array) -> tuple[Array, Array]
         columns, matches = [column[order] for column in words.T], [found]
         matched = np.bincount(np.concatenate(np.divmod(found, count)), minlength=count)[order]
         for step in range(1, NEIGHBOURS + 1):
-            bits = sum(np.bitwise_count(column[step:] ^ column[:-step]).astype(np.int16) for column in columns)
+            bits = np.zeros(max(count - step, 0), np.int16)
+            for column in columns:
+                bits += np.bitwise_count(column[step:] ^ column[:-step])
             close = np.flatnonzero(bits <= CLOSE_BITS)
             # Near copies would match without end. So two keypoints that both have plenty seldom get another.
             spare = np.minimum(matched[close], matched[close + step]) - np.where(bits[close] < COPY_BITS, *PLENTY)

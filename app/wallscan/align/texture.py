@@ -1,5 +1,6 @@
 """Refine a guessed homography on the wall's texture, or find that the texture does not bear it out."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -9,7 +10,7 @@ from wallscan.align.correlation import locate_tile, match_tiles
 from wallscan.align.detail import even_detail, grain
 from wallscan.align.features import Features
 from wallscan.align.homography import fit_homography, misfits
-from wallscan.arrays import Array, ByteImage
+from wallscan.arrays import Array, ByteImage, FloatImage
 from wallscan.measure.plane import project
 
 ROUNDS = 6
@@ -31,6 +32,7 @@ class Fit:
     error_px: float
     grey: ByteImage  # the close thumbnail, laid on the wide one
     overlap: ByteImage  # where both show the wall
+    detail: FloatImage  # of `grey`, there
 
 
 class Texture:
@@ -44,9 +46,9 @@ class Texture:
 
     def refine(self, homography: Array) -> Fit | None:
         """Each round fits the tiles that agree, which brings tiles further off within reach of the next."""
-        grey, overlap = self._warp(homography)
+        grey, overlap, detail = self._warp(homography)
         for _ in range(ROUNDS):
-            tiles = match_tiles(self._detail, even_detail(grey) * overlap, overlap)
+            tiles = match_tiles(self._detail, detail, overlap)
             here, moved = tiles.centres, tiles.centres + tiles.shifts
             if len(here) < MIN_TILES:
                 return None
@@ -61,16 +63,16 @@ class Texture:
                 agree = errors < reach_px
             if agree.sum() < MIN_TILES:
                 return None
-            grey, overlap = self._warp(homography)
+            grey, overlap, detail = self._warp(homography)
             if misfits(homography, here, before).max() < SETTLED_PX * self._zoom:
                 break
         support = tiles.likeness[agree].sum() / max(tiles.textured, MIN_TILES)
-        return Fit(homography, here[agree], support, float(np.sqrt(np.mean(errors[agree] ** 2))), grey, overlap)
+        return Fit(homography, here[agree], support, float(np.sqrt(np.mean(errors[agree] ** 2))), grey, overlap, detail)
 
     def matches_only_an_island(self, fit: Fit) -> bool:
         """A wall runs on to the edge of the overlap. A gauge that was held against two walls does not."""
         rim = fit.overlap - cv2.erode(fit.overlap, np.ones((2 * RIM_PX + 1,) * 2), borderValue=0)
-        first, second = self._detail * rim, even_detail(fit.grey) * rim
+        first, second = self._detail * rim, fit.detail * rim
         cover, first_power, second_power, common = (
             cv2.blur(each, (RIM_WINDOW_PX, RIM_WINDOW_PX))[::4, ::4][rim[::4, ::4] > 0]
             for each in (rim.astype(np.float32), first * first, second * second, first * second)
@@ -85,8 +87,7 @@ class Texture:
         Brick, tiles and formwork also fit when they are a course out, and so does another wall of the same bond.
         """
         probes = np.random.default_rng(0).permutation(fit.centres)[:PROBES]
-        for detail_of in (lambda view, wall: even_detail(view) * wall, grain):
-            first, second = detail_of(self._wide, self._wide_wall), detail_of(fit.grey, fit.overlap)
+        for first, second in self._details(fit):
             shifts = []
             for centre in probes:
                 if (shift := locate_tile(first, second, centre)) is not None:
@@ -96,11 +97,16 @@ class Texture:
                         return shift
         return None
 
-    def _warp(self, homography: Array) -> tuple[ByteImage, ByteImage]:
-        """The close thumbnail's detail as the wide one would see it, and where both show the wall."""
+    def _details(self, fit: Fit) -> Iterator[tuple[FloatImage, FloatImage]]:
+        """Of both thumbnails: as they are, and then with the joints blanked."""
+        yield self._detail, fit.detail
+        yield grain(self._wide, self._wide_wall), grain(fit.grey, fit.overlap)
+
+    def _warp(self, homography: Array) -> tuple[ByteImage, ByteImage, FloatImage]:
+        """The close thumbnail as the wide one would see it, where both show the wall, and its detail there."""
         size, back = self._detail.shape[::-1], cv2.WARP_INVERSE_MAP
         overlap = cv2.warpPerspective(self._close_wall, homography, size, flags=back) & self._wide_wall
         grey = cv2.warpPerspective(
             self._close, homography, size, flags=back | cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE
         )
-        return grey, overlap
+        return grey, overlap, even_detail(grey) * overlap

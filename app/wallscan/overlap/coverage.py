@@ -19,15 +19,15 @@ DEPTH = 4  # photos of one place; each further one adds more false findings than
 PROBES = np.stack(np.meshgrid(*[np.linspace(0.03, 0.97, 7)] * 2), -1).reshape(-1, 2)  # as shares of a photo's sides
 
 
-def needed_places(places: Sequence[Place]) -> list[int]:
-    """The positions of the photos that show some place which fewer than ``DEPTH`` better ones do."""
+def needed_places(places: Sequence[Place], depth: int = DEPTH) -> list[int]:
+    """The positions of the photos that show some place which fewer than ``depth`` better ones do."""
     frames = shapely.STRtree(shapely.polygons([place.frame for place in places]))
     needed = np.zeros(len(places), bool)
     for at in sorted(range(len(places)), key=lambda at: (not places[at].summary.is_clear, places[at].pixel_px)):
         photo, others = places[at].summary.seen, frames.query(frames.geometries[at])
         probes = project(places[at].to_map, PROBES * (photo.width, photo.height))
         needed[at] = (
-            shapely.contains_xy(frames.geometries[others[needed[others]], None], *probes.T).sum(0).min() < DEPTH
+            shapely.contains_xy(frames.geometries[others[needed[others]], None], *probes.T).sum(0).min() < depth
         )
     return [int(at) for at in np.flatnonzero(needed)]
 

@@ -55,10 +55,8 @@ class Written(NamedTuple):
 
 
 def new_report(kind: Format, site: Site, title_page: TitlePage, most_pictures: int | None = None) -> Report:
-    if start := FILE_TYPES[kind].start:
-        return start()
-    pictures = len(site.records.photos) if most_pictures is None else most_pictures
-    return PdfReport(title_page, pictures, len(site.not_aligned))
+    start = FILE_TYPES[kind].start
+    return start() if start else PdfReport(site, title_page, most_pictures)
 
 
 def write_report(kind: Format, site: Site, title_page: TitlePage) -> Written:

@@ -1,9 +1,9 @@
-"""The inspection report. Photos are added one at a time, and only their words are kept, and the worst answers."""
+"""The inspection report. Photos are added one at a time, and only their words and small pictures are kept."""
 
 import datetime
 import heapq
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
@@ -19,13 +19,15 @@ from wallscan.report.quantities import ALL, NO_SCALE, Item, Quantities, Total
 from wallscan.report.typeset import Pictures, typeset
 from wallscan.schema.answer import Status
 from wallscan.schema.stored import DEFAULT_TITLE, FAILED, NOT_INSPECTED, STATUSES, TitlePage, worst_first
-from wallscan.site import ResolvedMap, ResolvedPhoto
+from wallscan.site import ResolvedMap, ResolvedPhoto, Site
 from wallscan.vocabulary import Defect
 
 LISTED_PHOTOS = 200  # of those with defects and no picture, the worst; the totals count every photo
 NAMED_INTACT_PHOTOS = 60  # in each element
 MOST_SERIOUS_PHOTOS = 5
 SHOWN_MAPS = 30  # the worst; the totals count every map
+
+_Drawn = Callable[[], dict[str, Any]]  # gives what the template shows of a photo or a map
 
 
 class _Photo(NamedTuple):
@@ -45,15 +47,22 @@ class _Element:
 
 
 class PdfReport(Report):
-    """Shows the ``most_pictures`` worst photos, if their pixels are at hand, and lists the others."""
+    """Shows the ``most_pictures`` worst photos, if their pixels are at hand, and lists the others.
 
-    def __init__(self, title_page: TitlePage, most_pictures: int, not_aligned: int) -> None:
+    Which those are is known only at the end. The likeliest are drawn meanwhile, by a thread that takes one at a time.
+    """
+
+    def __init__(self, site: Site, title_page: TitlePage, most_pictures: int | None) -> None:
         super().__init__()
-        self._title_page, self._most_pictures, self._not_aligned = title_page, most_pictures, not_aligned
+        photos = site.records.photos
+        self._most_pictures = len(photos) if most_pictures is None else most_pictures
+        self._likeliest = set(heapq.nlargest(self._most_pictures, photos, lambda name: (photos[name].severity, name)))
+        self._title_page, self._not_aligned = title_page, len(site.not_aligned)
         self._elements: defaultdict[str, _Element] = defaultdict(_Element)
         self._quantities, self._method = Quantities(), Method()
-        self._worst: list[tuple[float, str, ResolvedPhoto, dict[str, Any]]] = []  # heaps
-        self._worst_maps: list[tuple[float, int, ResolvedMap]] = []
+        self._pictures, self._drawing = Pictures(), ThreadPoolExecutor(1)
+        self._worst: list[tuple[float, str, dict[str, Any], _Drawn]] = []  # heaps
+        self._worst_maps: list[tuple[float, int, str, _Drawn]] = []
 
     def add(self, photo: ResolvedPhoto) -> None:
         element, content = self._elements[photo.element], describe_photo(photo)
@@ -63,27 +72,27 @@ class PdfReport(Report):
         if photo.answer:
             self._method.add(photo.answer)
             element.separate += [] if photo.wall_map else [content["title"]]
-            _keep_greatest(self._worst, (photo.severity, photo.name, photo, content), self._most_pictures)
+            drawn = self._draw(partial(show_photo, photo, self._pictures), now=photo.name in self._likeliest)
+            _keep_greatest(self._worst, (photo.severity, photo.name, content, drawn), self._most_pictures)
 
     def add_map(self, wall: ResolvedMap) -> None:
         element = self._elements[wall.element]
         element.maps += 1
         element.quantities.add_map(wall)
         self._quantities.add_map(wall)
-        _keep_greatest(self._worst_maps, (wall.answer.severity, -wall.number, wall), SHOWN_MAPS)
+        drawn = self._draw(partial(describe_map, wall, self._pictures), now=wall.number <= SHOWN_MAPS)
+        _keep_greatest(self._worst_maps, (wall.answer.severity, -wall.number, wall.element, drawn), SHOWN_MAPS)
+
+    def _draw(self, job: _Drawn, now: bool) -> _Drawn:
+        return self._drawing.submit(job).result if now else job
 
     def finish(self) -> bytes:
-        pictures, map_pictures = Pictures(), Pictures("map-")
-        walls = [wall for *_, wall in sorted(self._worst_maps, key=lambda kept: -kept[1])]
-        with ThreadPoolExecutor(1) as beside:  # the maps take about as long as the photos, and little memory
-            maps = beside.map(partial(describe_map, pictures=map_pictures), walls)
-            for *_, photo, shown in self._worst:
-                if photo.answer and (rgb := photo.pixels()) is not None:
-                    shown |= show_photo(photo.answer, rgb, pictures)
-                else:
-                    self.missing_pictures += 1
-        for wall, described in zip(walls, maps, strict=True):
-            self._elements[wall.element].shown_maps.append(described)
+        self._drawing.shutdown()
+        for *_, described, drawn in self._worst:
+            described |= drawn()
+            self.missing_pictures += "picture" not in described
+        for *_, element, drawn in sorted(self._worst_maps, key=lambda kept: -kept[1]):
+            self._elements[element].shown_maps.append(drawn())
         page, days = self._title_page, self._method.days
         photos = sorted((photo for element in self._elements.values() for photo in element.photos), key=worst_first)
         with_defects = [photo for photo in photos if photo.status == Status.DEFECTS]
@@ -107,7 +116,7 @@ class PdfReport(Report):
             "method": self._method.describe(sum((total.origins for _, total in self._quantities.rows()), Counter())),
             "elements": [_element(name, element, listed) for name, element in elements],
         }
-        return typeset("pdf", content, pictures | map_pictures)
+        return typeset("pdf", content, self._pictures)
 
 
 def _keep_greatest(heap: list[Any], item: Any, most: int) -> None:

@@ -43,8 +43,10 @@ def describe_photo(photo: ResolvedPhoto) -> dict[str, Any]:
     }
 
 
-def show_photo(answer: Answer, rgb: RgbImage, pictures: Pictures) -> dict[str, Any]:
-    """What is added to the description of a photo that is shown."""
+def show_photo(photo: ResolvedPhoto, pictures: Pictures) -> dict[str, Any]:
+    """What is added to the description of a photo that is shown; nothing if its pixels are not at hand."""
+    if (answer := photo.answer) is None or (rgb := photo.pixels()) is None:
+        return {}
     if answer.status is not Status.DEFECTS:
         return {"picture": pictures.keep(halved_to_fit(rgb, THUMBNAIL_SIDE_PX))}
     return {

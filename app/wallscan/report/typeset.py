@@ -30,13 +30,10 @@ def _fonts() -> typst.Fonts:
 class Pictures(dict[str, bytes]):
     """The pictures of a PDF. They are kept as JPEG, so that a long report takes little memory."""
 
-    def __init__(self, prefix: str = "") -> None:
-        self._prefix = prefix
-
     def keep(self, rgb: RgbImage) -> str:
         """The name that a template shows it by."""
         # Typst takes only text from memory. Wrapped in SVG, a photo gets in without being written to disk.
-        name, size = f"{self._prefix}{len(self)}.svg", f'width="{rgb.shape[1]}" height="{rgb.shape[0]}"'
+        name, size = f"{len(self)}.svg", f'width="{rgb.shape[1]}" height="{rgb.shape[0]}"'
         picture = f'<image {size} href="data:image/jpeg;base64,{base64.b64encode(encode_jpeg(rgb)).decode()}"/>'
         self[name] = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{picture}</svg>'.encode()
         return name

@@ -123,14 +123,14 @@ class PhotoSummary(BaseModel):
     @classmethod
     def of(cls, stored: Mapping[str, Any]) -> Self:
         """From a stored photo's fields. Those of its answer are taken as they are, and its findings are not read."""
-        answer, thumbnail = stored.get("answer") or {}, stored.get("thumbnail_jpeg")
+        answer = stored.get("answer") or {}
         return cls(
             note=stored.get("note"),
             error=stored.get("error"),
             **{name: answer[name] for name in SUMMARISED if name in answer},
             file=stored["file"],
             element=(stored.get("element") or "").strip() or stored["file"].rpartition("/")[0],
-            picture=thumbnail and hashlib.sha256(thumbnail.encode()).hexdigest()[:32],
+            picture=picture_of(stored.get("thumbnail_jpeg")),
         )
 
     @classmethod
@@ -156,6 +156,10 @@ class PhotoSummary(BaseModel):
     @property
     def sha256(self) -> str | None:
         return self.photo.sha256 if self.photo else None
+
+
+def picture_of(thumbnail: str | None) -> str | None:
+    return thumbnail and hashlib.sha256(thumbnail.encode()).hexdigest()[:32]
 
 
 class Ranked(Protocol):

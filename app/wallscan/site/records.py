@@ -47,8 +47,11 @@ class Records(ABC):
     def photo(self, name: str) -> Photo:
         """Raises a ``WallscanError`` if its pixels are not at hand."""
 
+    def thumbnail(self, name: str) -> str | None:
+        return self.stored(name).thumbnail_jpeg
+
     def features(self, name: str) -> Features:
-        summary, thumbnail = self.photos[name], self.stored(name).thumbnail_jpeg
+        summary, thumbnail = self.photos[name], self.thumbnail(name)
         if thumbnail is None:
             return Features.of_photo(self.photo(name).rgb, summary.cards or ())
         try:

@@ -22,6 +22,7 @@ from wallscan.site.resolved import MAP_NAME, ResolvedMap, ResolvedPhoto
 from wallscan.storage.names import folded
 
 IN_THIS_THREAD = Aligner()
+PICTURED_DEPTH = 2  # photos that are blended at one place of a map; more only blur it
 
 
 class Site:
@@ -98,7 +99,7 @@ class Site:
 
     def _mosaic(self, group: Mapping[str, Place], size: tuple[int, int], longest_px: int) -> RgbImage:
         names, places = list(group), list(group.values())
-        needed = needed_places(places)
+        needed = needed_places(places, PICTURED_DEPTH)
         return draw_mosaic(
             [places[at] for at in needed], (self._features(names[at]) for at in needed), size, longest_px
         )

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar
 
@@ -26,6 +27,7 @@ MAPS, EXPORTS = "maps", "exports"
 OWN_FILES = {"quantities": "quantities.csv", "findings": "findings.csv", "summary": "summary.csv", "pdf": "report.pdf"}
 REPORT_PHOTOS = 50
 MAX_NAME_BYTES = 240  # file systems allow 255, and an ending is added
+SKIMS_KEPT = 20_000  # what is known of so many files stays in memory, since each call on a survey lists them all
 LOCK_POLL_S = 0.005
 
 
@@ -182,6 +184,7 @@ def as_json(record: BaseModel) -> bytes:
     return record.model_dump_json(exclude_none=True).encode()
 
 
+@lru_cache(maxsize=SKIMS_KEPT)
 def stored_name(name: str, suffix: str) -> str:
     """The photo's path with ``suffix``. A folder that ends so gets an underscore, or it could clash with a file."""
     folders, slash, last = name.rpartition("/")

@@ -117,7 +117,7 @@ class Surveys:
         ]
         return PhotoPage(photos=page, total=len(survey.photos), next=page[-1].file if rest[limit:] else None)
 
-    def check_room(self, survey_id: str, path: str, size: int = 0) -> Survey:
+    def check_room(self, survey_id: str, path: str, size: int = 0) -> None:
         """Whether a photo of ``size`` bytes may be put there."""
         survey = self.open(survey_id)
         _check_holds_photos(survey)
@@ -135,7 +135,6 @@ class Surveys:
             raise SurveyFullError(
                 f"A survey holds {most:,} bytes of photos. Begin another, or raise WALLSCAN_SURVEY_MAX_BYTES."
             )
-        return survey
 
     def put_photo(self, survey_id: str, path: str, content: bytes, given: PhotoOptions) -> Inspection:
         """Once this returns, the photo and its answer are on the disk. One that is refused leaves nothing."""

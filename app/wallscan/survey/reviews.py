@@ -1,6 +1,7 @@
 """A survey's reviews. Each follows its photo to a new name and through an edit of its EXIF, and the newest counts."""
 
 import hashlib
+import os
 from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
@@ -11,7 +12,7 @@ from typing import NamedTuple
 from wallscan.errors import SurveyError
 from wallscan.schema.review import Review
 from wallscan.schema.stored import PhotoSummary
-from wallscan.survey.folder import REVIEWS, Stamp, SurveyFolder, as_json, read_record, stamps
+from wallscan.survey.folder import REVIEWS, SKIMS_KEPT, Stamp, SurveyFolder, as_json, read_record, stamps, stored_name
 
 FORMER_PICTURE = ".picture"  # after a checksum: holds the `picture` of a file that is no longer in the survey
 SUPERSEDED = ".superseded"
@@ -24,7 +25,7 @@ class _File(NamedTuple):
     checked: bool = False
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=SKIMS_KEPT)
 def _skim(stamp: Stamp) -> _File:
     """A damaged file is taken to be about the photo of its name."""
     with suppress(SurveyError):
@@ -42,9 +43,10 @@ class Reviews:
         self._pictures = {photo.sha256: photo.picture or photo.sha256 for photo in photos.values()}
         self._own: dict[str, _File] = {}
         self._strays: defaultdict[str | None, list[_File]] = defaultdict(list)  # by picture
-        names = {str(folder.review_path(name)): name for name in photos} if self.stamps else {}
+        names, start = {stored_name(name, ".json"): name for name in photos}, len(str(folder.out / REVIEWS)) + 1
         for file in map(_skim, self.stamps):
-            name, picture = names.get(file.path), file.sha256 and self._picture(file.sha256)
+            name = names.get(file.path[start:].replace(os.sep, "/"))
+            picture = file.sha256 and self._picture(file.sha256)
             if name is not None and picture in (None, self._pictures[photos[name].sha256]):
                 self._own[name] = file
             elif picture:

@@ -19,7 +19,7 @@ from wallscan.align import Features
 from wallscan.errors import SurveyError
 from wallscan.limits.sizes import Limits
 from wallscan.photo import Photo, decode_photo
-from wallscan.schema.stored import PhotoSummary, StoredPhoto
+from wallscan.schema.stored import PhotoSummary, StoredPhoto, picture_of
 from wallscan.site import Records
 from wallscan.site.records import Aligned
 from wallscan.storage.names import printable
@@ -28,6 +28,7 @@ from wallscan.survey.folder import (
     OVERLAYS,
     RESULTS,
     REVIEWS,
+    SKIMS_KEPT,
     Stamp,
     SurveyFolder,
     as_json,
@@ -46,6 +47,12 @@ VERSION = version("wallscan")
 class _Links(BaseModel):
     format_version: Literal[1] = 1
     elements: dict[str, Aligned] = {}
+
+
+class _Thumbnail(BaseModel):
+    """Read many times faster than the whole result."""
+
+    thumbnail_jpeg: str | None = None
 
 
 class Survey(SurveyFolder, Records):
@@ -132,6 +139,12 @@ class Survey(SurveyFolder, Records):
             self.write({path: features.to_bytes()})
         return features
 
+    def thumbnail(self, name: str) -> str | None:
+        found = read_record(_Thumbnail, Path(self._listing[1][name]))
+        if found is None or picture_of(found.thumbnail_jpeg) != self.photos[name].picture:
+            raise SurveyError("Its result has changed meanwhile.")
+        return found.thumbnail_jpeg
+
     def aligned(self) -> Mapping[str, Aligned]:
         return self._links.elements
 
@@ -172,7 +185,7 @@ class Survey(SurveyFolder, Records):
                 self.write({self.alignment_path(summary.sha256, FORMER_PICTURE): summary.picture.encode()})
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=SKIMS_KEPT)
 def _skim(stamp: Stamp, start: int) -> tuple[str, PhotoSummary]:
     """The name and the summary of the photo whose result this is. Its path in ``RESULTS`` begins at ``start``."""
     stored = stamp.path[start:].replace(os.sep, "/").removesuffix(".json")

@@ -22,7 +22,7 @@ from wallscan.survey.write_up import lags_behind
 
 LOOPBACK = "127.0.0.1"
 SURVEY_ID = "open"
-QUIET_S = 3  # after the last change, before the reports are written again
+QUIET_S = 30  # with no change, before the reports are written again; that slows the page while it lasts
 
 
 def create_review_app(out: Path, settings: Settings) -> FastAPI:
@@ -54,8 +54,12 @@ async def _follow_changes(service: Service) -> None:
     while True:
         with suppress(WallscanError, OSError):
             survey = service.surveys.open(SURVEY_ID)
-            if await asyncio.to_thread(lags_behind, survey) and survey.revision == seen != tried:
-                tried = seen
+            if (
+                await asyncio.to_thread(lags_behind, survey)
+                and seen in (None, survey.revision)
+                and tried != survey.revision
+            ):
+                tried = survey.revision
                 await asyncio.shield(surveys.start_writing(service, survey, SURVEY_ID, "pdf"))
             seen = survey.revision
         await asyncio.sleep(QUIET_S)

@@ -1,6 +1,6 @@
 """The pace of uploads to /v1/surveys beside that of /v1/inspect, the time to its report, and the service's memory.
 
-python -m benchmarks.surveys pace PHOTO... [--count 300]
+python -m benchmarks.surveys pace PHOTO... [--count 300] [--clients 4]
 python -m benchmarks.surveys memory [--views 10]
 
 `pace` takes hand-held views of 12 megapixels from the given full-size photos, all as one element. Every third batch
@@ -22,7 +22,7 @@ from tests.servers import Server
 from tests.shots import pose, shoot
 from tests.walls import Wall, encode, meander
 
-CLIENTS, BATCH = 4, 20
+BATCH = 20
 LARGE, SMALL, SMALL_STEP_PX = (4000, 3000), (400, 300), 240
 SCALE = Options(mm_per_px=0.2)
 
@@ -44,9 +44,9 @@ def small_views(seed, views):
     return [encode(shoot(rgb, pose(SMALL, (left + 200, 150)), SMALL, wall.rng), ".jpg") for left in lefts]
 
 
-def seconds(job, *items):
+def seconds(clients, job, *items):
     start = time.perf_counter()
-    with ThreadPoolExecutor(CLIENTS) as threads:
+    with ThreadPoolExecutor(clients) as threads:
         list(threads.map(job, *items))
     return time.perf_counter() - start
 
@@ -60,10 +60,15 @@ def pace(arguments, results, folder):
             numbers = range(first, min(first + BATCH, arguments.count))
             with ThreadPoolExecutor(2) as threads:
                 photos = list(threads.map(lambda number: large_view(arguments.photos, number), numbers))
-            took = seconds(lambda number, photo: client.put_photo("site", f"{number}.jpg", photo), numbers, photos)
+            took = seconds(
+                arguments.clients,
+                lambda number, photo: client.put_photo("site", f"{number}.jpg", photo),
+                numbers,
+                photos,
+            )
             if batch % 3 == 0:
                 uploading += took
-                inspecting += seconds(lambda photo: client.inspect(photo, SCALE), photos)
+                inspecting += seconds(arguments.clients, lambda photo: client.inspect(photo, SCALE), photos)
         share = inspecting / uploading
         results.row("the pace of uploads", f"{share:.0%} of /v1/inspect's", "at least 90%", share >= 0.9)
         start = time.perf_counter()
@@ -83,8 +88,8 @@ def peak_mib(count, views, folder):
             for number, photo in enumerate(small_views(wall, views)):
                 client.put_photo(name, f"{wall}-{number}.jpg", photo)
 
-        seconds(send, range(count // views))
-        took = seconds(client.report, [name])
+        seconds(4, send, range(count // views))
+        took = seconds(1, client.report, [name])
         return memory_mib(server.process.pid), took
 
 
@@ -100,6 +105,7 @@ if __name__ == "__main__":
     parser.add_argument("measure", choices=["pace", "memory"])
     parser.add_argument("photos", type=Path, nargs="*")
     parser.add_argument("--count", type=int, default=300)
+    parser.add_argument("--clients", type=int, default=4)
     parser.add_argument("--views", type=int, default=10)
     parser.add_argument("--keep", type=Path, help="keeps the surveys here")
     given, table = parser.parse_args(), Table()

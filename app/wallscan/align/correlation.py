@@ -19,6 +19,7 @@ FULL_DETAIL = 0.5  # the mean square of `even_detail` on a textured wall; noise 
 LEAST_TEXTURED = 0.4  # of the tiles, so that on two plain walls a date stamp or a ruler is not enough
 SAME_PEAK_PX = 8
 MIN_LEAD = 1.3  # of a tile's best place over its second best
+MIN_HALVED_LEAD = 1.6  # at half size, where a repeat that falls between two pixels matches less well
 
 
 @dataclass(frozen=True)
@@ -57,13 +58,18 @@ def match_tiles(first: FloatImage, second: FloatImage, overlap: ByteImage) -> Ti
     return Tiles(places, shifts[clear], likeness[clear], max(float(textured.sum()), LEAST_TEXTURED * len(textured)))
 
 
-def locate_tile(first: FloatImage, second: FloatImage, centre: Array) -> Array | None:
-    """The shift to one tile of ``second`` from its place in all of ``first``; None unless one place is clearly best."""
-    left, top = corner = (centre - TILE_PX // 2).astype(int).clip(0, np.subtract(first.shape[::-1], TILE_PX))
-    scores = cv2.matchTemplate(first, second[top : top + TILE_PX, left : left + TILE_PX], cv2.TM_CCORR)
+def locate_tile(first: FloatImage, second: FloatImage, centre: Array, halved: bool = False) -> Array | None:
+    """The shift to one tile of ``second`` from its place in all of ``first``; None unless one place is clearly best.
+
+    If both images are ``halved``, ``centre`` and the shift are still in whole pixels.
+    """
+    step, lead = (2, MIN_HALVED_LEAD) if halved else (1, MIN_LEAD)
+    side = TILE_PX // step
+    left, top = corner = (centre / step - side // 2).astype(int).clip(0, np.subtract(first.shape[::-1], side))
+    scores = cv2.matchTemplate(first, second[top : top + side, left : left + side], cv2.TM_CCORR)
     _, best, _, place = cv2.minMaxLoc(scores)
-    cv2.circle(scores, place, SAME_PEAK_PX, 0, cv2.FILLED)
-    return corner - place if best > MIN_LEAD * scores.max() else None
+    cv2.circle(scores, place, SAME_PEAK_PX // step, 0, cv2.FILLED)
+    return step * (corner - place) if best > lead * scores.max() else None
 
 
 def _starts(start: int, length: int, limit: int, step_px: int) -> Array:

@@ -87,20 +87,21 @@ class Texture:
         Brick, tiles and formwork also fit when they are a course out, and so does another wall of the same bond.
         """
         probes = np.random.default_rng(0).permutation(fit.centres)[:PROBES]
-        for first, second in self._details(fit):
+        for first, second, halved in self._details(fit):
             shifts = []
-            for centre in probes:
-                if (shift := locate_tile(first, second, centre)) is not None:
+            for centre in probes[: PROBES // 2 if halved else PROBES]:
+                if (shift := locate_tile(first, second, centre, halved)) is not None:
                     shifts.append(shift)
                     reach_px = ROUGH_PX + 0.1 * np.hypot(*shift)
                     if (np.hypot(*(shifts - shift).T) <= reach_px).sum() >= MIN_UNIQUE:
                         return shift
         return None
 
-    def _details(self, fit: Fit) -> Iterator[tuple[FloatImage, FloatImage]]:
-        """Of both thumbnails: as they are, and then with the joints blanked."""
-        yield self._detail, fit.detail
-        yield grain(self._wide, self._wide_wall), grain(fit.grey, fit.overlap)
+    def _details(self, fit: Fit) -> Iterator[tuple[FloatImage, FloatImage, bool]]:
+        """Of both thumbnails: halved, which is quickest and mostly enough; whole; and with the joints blanked."""
+        yield cv2.pyrDown(self._detail), cv2.pyrDown(fit.detail), True
+        yield self._detail, fit.detail, False
+        yield grain(self._wide, self._wide_wall), grain(fit.grey, fit.overlap), False
 
     def _warp(self, homography: Array) -> tuple[ByteImage, ByteImage, FloatImage]:
         """The close thumbnail as the wide one would see it, where both show the wall, and its detail there."""

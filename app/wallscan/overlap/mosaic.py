@@ -12,7 +12,6 @@ from wallscan.measure.plane import project
 from wallscan.overlap.layout import Place
 from wallscan.photo.thumbnail import read_thumbnail, thumbnail_zoom
 
-PAPER = 255
 FEATHER = 4  # a photo's weight falls by this power towards its frame, so that seams are soft and the rest is sharp
 
 
@@ -21,12 +20,12 @@ def draw_mosaic(
 ) -> RgbImage:
     """The map of this width and height, reduced to fit ``longest_px``."""
     wanted = min(longest_px / max(size), 1)
-    sharpest = max(
-        thumbnail_zoom((place.summary.seen.width, place.summary.seen.height)) / place.pixel_px for place in places
-    )
-    zoom = min(wanted, sharpest)  # blending takes time by the area, and more pixels would show no more
+    zooms = [thumbnail_zoom((each.summary.seen.width, each.summary.seen.height)) / each.pixel_px for each in places]
+    zoom = min(
+        wanted, float(np.median(zooms))
+    )  # blending takes time by the area, and more pixels would show little more
     shape = np.ceil(np.multiply(size, zoom)).astype(int)[::-1]
-    sums = np.tile(np.array([PAPER, PAPER, PAPER, 1], np.float32) * 1e-12, (*shape, 1))  # the last holds the weights
+    sums = np.full((*shape, 4), 1e-10, np.float32)  # colours and opacity; where no photo lies, they give white
     for place, features in zip(places, thumbnails, strict=True):
         if features is None:
             continue
@@ -38,7 +37,8 @@ def draw_mosaic(
         from_rgb = place.to_map @ np.linalg.inv(zoom_matrix(shrink) @ features.to_thumbnail)
         onto = shift_matrix(-np.array([left, top])) @ zoom_matrix(zoom) @ from_rgb
         inward = np.outer(*(np.bartlett(side + 2)[1:-1] ** FEATHER for side in rgb.shape[:2])).astype(np.float32) + 1e-8
-        layers = np.dstack([inward[..., None] * rgb, inward])
+        layers = cv2.multiply(cv2.cvtColor(rgb, cv2.COLOR_RGB2RGBA), cv2.merge([inward] * 4), dtype=cv2.CV_32F)
         sums[top:bottom, left:right] += cv2.warpPerspective(layers, onto, (right - left, bottom - top))
-    blended = cv2.convertScaleAbs(sums[..., :3] / sums[..., 3:])
+    weights = cv2.extractChannel(sums, 3)
+    blended = cv2.cvtColor(cv2.divide(sums, cv2.merge([weights] * 4), scale=255, dtype=cv2.CV_8U), cv2.COLOR_RGBA2RGB)
     return cv2.resize(blended, None, fx=wanted / zoom, fy=wanted / zoom, interpolation=cv2.INTER_CUBIC)

@@ -55,11 +55,7 @@ def kind_of(response):
 
 
 def files(folder):
-    return {
-        path: path.stat().st_mtime_ns
-        for path in folder.rglob("*")
-        if path.is_file() and path.suffix not in (".lock", ".npz")
-    }
+    return {path: path.stat().st_mtime_ns for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock"}
 
 
 def test_without_the_setting_the_problem_names_it():

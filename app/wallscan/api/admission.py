@@ -44,10 +44,6 @@ class Admission:
     def pixels_running(self) -> int:
         return sum(ticket.pixels for ticket in list(self._running))
 
-    @property
-    def is_idle(self) -> bool:
-        return not self._running
-
     def check_room(self, upload_bytes: int = 0) -> None:
         if self.pixels_waiting >= self._queue_pixels or self.upload_bytes + upload_bytes > self._plan.upload_bytes:
             raise self._busy()

@@ -9,7 +9,6 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Header, Path, Query, Request, Response
 from pydantic import BaseModel, Field
-from starlette.background import BackgroundTask
 
 from wallscan.api.downloads import JPEG, JSON, REPORT_ANSWERS, NoOptions, answers_with, as_json, download_report
 from wallscan.api.examples import INSPECTION
@@ -145,10 +144,7 @@ async def put_photo(
             given = given.model_copy(update={AREAS_FIELD: parse_areas(upload.fields[AREAS_FIELD])})
         content = upload.photos[0].content
         put = partial(service.surveys.put_photo, survey, path, content, given)
-        response = await service.run(request, await service.pixels_of(content), partial(reply, request, service, put))
-    if service.admission.is_idle:  # so it holds up no other photo, and the report comes sooner
-        response.background = BackgroundTask(service.surveys.prepare_alignment, survey, path)
-    return response
+        return await service.run(request, await service.pixels_of(content), partial(reply, request, service, put))
 
 
 @reviewing.get(f"{SURVEY}/photos{PHOTO}", **answers_with())

@@ -19,7 +19,6 @@ from wallscan.errors import (
     SurveyError,
     SurveyFullError,
     SurveysOffError,
-    WallscanError,
 )
 from wallscan.limits.sizes import Limits
 from wallscan.overlay.drawing import encode_jpeg, halved_to_fit, overlay_jpeg
@@ -158,11 +157,6 @@ class Surveys:
             "thumbnail_jpeg": given.thumbnail and stored.thumbnail_jpeg,
         }
         return stored.answer.model_copy(update={name: extra for name, extra in extras.items() if extra})
-
-    def prepare_alignment(self, survey_id: str, path: str) -> None:
-        """Find a photo's keypoints now. Whatever goes wrong here, its report meets again."""
-        with suppress(WallscanError, OSError):
-            Survey.features(*self.find(survey_id, path))
 
     def delete_photo(self, survey_id: str, path: str) -> None:
         """Its review stays, and holds again if the photo comes back."""

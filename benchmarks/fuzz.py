@@ -74,7 +74,11 @@ def main():
     tagged = encode(IMAGE, "JPEG", exif=turned, icc_profile=wide_gamut_profile())
     files = FILES | {"jpeg with exif and profile": tagged}
 
-    with Server(memory_mib=CEILING_MIB) as server, server.client() as api, tempfile.TemporaryDirectory() as folder:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Server(memory_mib=CEILING_MIB, surveys_dir=Path(folder, "surveys")) as server,
+        server.client() as api,
+    ):
         # The cap counts reserved pages too, thread stacks among them, so it is set above the ceiling.
         resource.prlimit(server.process.pid, resource.RLIMIT_DATA, (2 * CEILING_MIB * 2**20,) * 2)
 

@@ -7,6 +7,7 @@ import pytest
 from fastapi.testclient import TestClient
 from wallscan.api import surveys
 from wallscan.api.app import create_app
+from wallscan.schema.stored import PhotoOptions
 from wallscan.settings import Settings
 from wallscan.survey import hosting
 from wallscan.survey.store import Survey
@@ -95,6 +96,21 @@ def test_new_options_reach_the_photos_that_have_none_of_their_own(api):
     put(api, "b/1.png", mm_per_px=0.5)
     assert not api.put(SURVEY, json={"options": {"mm_per_px": 2}}).json()["written_up"]
     assert [row["band"] for row in rows_of(report(api).content)] == ["5 to 15 mm", "1 to 5 mm"]
+
+
+def test_photos_that_change_while_the_others_are_inspected_again_keep_their_change(api, monkeypatch):
+    for name in ("a.png", "b.png"):
+        put(api, name, element="Pier")
+    api.put(SURVEY, json={"options": {"mm_per_px": 2}})
+    kept, update = api.app.state.service.surveys, hosting.update_results
+
+    def interrupted(*arguments):
+        kept.delete_photo("mill-lane", "a.png")
+        kept.put_photo("mill-lane", "b.png", WIDER, PhotoOptions(element="Wing"))
+        return update(*arguments)
+
+    monkeypatch.setattr(hosting, "update_results", interrupted)
+    assert [(row["file"], row["element"]) for row in rows_of(report(api, "summary").content)] == [("b.png", "Wing")]
 
 
 def test_photos_are_counted_listed_in_pages_and_deleted(api, root):

@@ -31,7 +31,8 @@ def merge(sightings: Sequence[Sighting], geometry: Geometry) -> list[list[Part]]
     """The parts of each finding: best first, and last those that add nothing."""
     sightings = sorted(sightings, key=lambda sighting: sighting.rank)
     parts: list[Part] = []
-    same, crossed = DisjointSet(range(len(sightings))), dict[int, Array]()
+    same = DisjointSet(range(len(sightings)))
+    crossed: dict[int, Array] = {}  # the moves that bring sightings across a cut, to the rest of their finding
     for at, (sighting, better) in enumerate(zip(sightings, _better_sightings(sightings), strict=True)):
         rest = sighting.offered
         for other, across in [] if sighting.withdrawn else better:
@@ -43,9 +44,8 @@ def merge(sightings: Sequence[Sighting], geometry: Geometry) -> list[list[Part]]
             rest = _without(rest, counted, max(sighting.tolerance_px, theirs.tolerance_px), geometry)
             if not theirs.withdrawn:
                 if same.subset_size(at) == 1 and (across is not None or other in crossed):
-                    crossed[at] = crossed.get(other, np.eye(3)) @ (
-                        np.eye(3) if across is None else np.linalg.inv(across)
-                    )
+                    back = np.eye(3) if across is None else np.linalg.inv(across)
+                    crossed[at] = crossed.get(other, np.eye(3)) @ back
                 same.merge(at, other)
             if geometry is Geometry.VOID:  # it may lie close to two, which stay two
                 break

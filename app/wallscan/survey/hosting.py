@@ -182,10 +182,8 @@ class Surveys:
         """With ``revisions``, only if the stored review is one of those. Sending the same again changes nothing."""
         survey, name = self.find(survey_id, path)
         with survey.changing():  # its reviews are first read in here
-            summary, wanted = (
-                survey.photos[name],
-                review.model_copy(update={"photo_sha256": survey.photos[name].sha256}),
-            )
+            summary = survey.photos[name]
+            wanted = review.model_copy(update={"photo_sha256": summary.sha256})
             is_for_it, is_stored = review.photo_sha256 in (None, summary.sha256), False
             try:
                 stored, revision = _review(survey, name)

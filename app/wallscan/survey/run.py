@@ -127,6 +127,8 @@ def _update(survey: Survey, photo: PlannedPhoto, workers: Workers, overlays: boo
     """Whether an earlier run had the answer already. Failures are always tried again."""
     overlay_path, stamp = survey.overlay_path(photo.name), stamp_of(survey.result_path(photo.name))
     earlier, overlay = survey.result(photo.name), None
+    if photo.own is not None and _own_options(earlier) != photo.own:  # it was deleted or sent anew since the plan
+        return False
     try:
         if not (path := survey.folder / photo.name).is_file():
             raise WallscanError("There is no such file, or it is a broken link or a folder that cannot be listed.")

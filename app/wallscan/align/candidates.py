@@ -5,7 +5,8 @@ OpenCV's index for binary descriptors (FLANN's LSH) finds as many pairs, but tak
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import numpy as np
 
@@ -13,21 +14,25 @@ from wallscan.align.keypoints import DESCRIPTOR_BYTES, Keypoints
 from wallscan.arrays import Array
 
 MOST_KEYPOINTS = 700_000  # in the index, which bounds its memory; of more than 330 photos, each gives its best
-SORTS, NEIGHBOURS = 32, 12
+SEARCHES, SORTS, NEIGHBOURS = 2, 16, 12
 CLOSE_BITS = 56  # of 256
 # A keypoint's matches: with those that differ in under COPY_BITS, and with any. Each match beyond these makes the next
 # e^SELDOM times less likely.
-COPY_BITS, PLENTY, SELDOM = 16, (2, 8), 3
+COPY_BITS, PLENTY, SELDOM = 16, (1, 5), 3
 SAME_TURN, SAME_SHIFT_PX = 0.7, 200  # in radians or the zoom's logarithm, and in pixels of the thumbnail
 BINS = 64
 
 
 def candidate_pairs(
-    photos: Iterable[Keypoints], count: int, most_keypoints: int = MOST_KEYPOINTS
+    photos: Iterable[Keypoints],
+    count: int,
+    most_keypoints: int = MOST_KEYPOINTS,
+    map_: Callable[..., Iterable[Array]] = map,
 ) -> tuple[Array, Array]:
     """Pairs ``(n, 2)`` of positions among ``count`` photos, likeliest first, and the votes of each.
 
     A vote is a keypoint that both photos show, under one motion of the camera. The likeliest stranger gets about two.
+    ``map_`` may run the index's searches in parallel.
     """
     indexed = [keypoints.best(most_keypoints // count) for keypoints in photos]
     owners = np.repeat(np.arange(count, dtype=np.int32), [len(each.places) for each in indexed])
@@ -39,7 +44,8 @@ def candidate_pairs(
         np.vstack([each.descriptors for each in indexed]),
     )
     del indexed
-    first, second = _close_descriptors(every.descriptors, owners)
+    found = np.sort(np.concatenate(list(map_(partial(_close_descriptors, every.descriptors, owners), range(SEARCHES)))))
+    first, second = np.divmod(found[np.diff(found, prepend=-1) > 0], len(owners))
     pairs, pair_of_match = np.unique(owners[first].astype(int) * count + owners[second], return_inverse=True)
     votes = _votes(every, first, second, pair_of_match)
     order = np.argsort(-votes, kind="stable")
@@ -56,13 +62,13 @@ def likeliest(pairs: Array, per_photo: int) -> list[tuple[int, int]]:
     return kept
 
 
-def _close_descriptors(descriptors: Array, owners: Array) -> tuple[Array, Array]:
-    """Both rows of each match between two photos, found without comparing all with all.
+def _close_descriptors(descriptors: Array, owners: Array, seed: int) -> Array:
+    """Matches between two photos, each as ``lower row * rows + higher row``, found without comparing all with all.
 
     Close descriptors are likely to be equal in a few bytes chosen at random. So they are sorted by one such choice
     after another, and each is compared with only its next few in that order.
     """
-    rng, words, found = np.random.default_rng(0), descriptors.view(np.uint64), np.empty(0, int)
+    rng, words, found = np.random.default_rng(seed), descriptors.view(np.uint64), np.empty(0, int)
     count = len(descriptors)
     for _ in range(SORTS):
         keys = np.ascontiguousarray(descriptors[:, rng.permutation(DESCRIPTOR_BYTES)[:4]]).view("<u4")[:, 0]
@@ -83,7 +89,7 @@ def _close_descriptors(descriptors: Array, owners: Array) -> tuple[Array, Array]
             matches.append((np.minimum(*ends) * count + np.maximum(*ends))[owners[ends[0]] != owners[ends[1]]])
         found = np.sort(np.concatenate(matches))
         found = found[np.diff(found, prepend=-1) > 0]
-    return np.divmod(found, count)
+    return found
 
 
 def _votes(every: Keypoints, first: Array, second: Array, pair_of_match: Array) -> Array:

@@ -19,7 +19,7 @@ MIN_TILES = 6
 PROBES, MIN_UNIQUE = 12, 3  # tiles that are sought in the whole thumbnail, and how many must have one clear place
 # The rim of the overlap, and the windows that are correlated in it. On real pairs, years apart too, over 0.4 of a rim
 # matches; on two walls with one gauge, under 0.3.
-RIM_PX, RIM_WINDOW_PX, LEAST_RIM_MATCHED = 24, 33, 1 / 3
+RIM_PX, RIM_WINDOW_PX, RIM_STEP_PX, LEAST_RIM_MATCHED = 24, 32, 4, 1 / 3
 DETAILED, CORRELATED = 0.4, 0.35  # a window's mean square, and its correlation coefficient
 LEAST_RIM_DETAILED = 0.15  # a plainer rim, as of paint, speaks neither for nor against
 
@@ -73,10 +73,13 @@ class Texture:
         """A wall runs on to the edge of the overlap. A gauge that was held against two walls does not."""
         rim = fit.overlap - cv2.erode(fit.overlap, np.ones((2 * RIM_PX + 1,) * 2), borderValue=0)
         first, second = self._detail * rim, fit.detail * rim
-        cover, first_power, second_power, common = (
-            cv2.blur(each, (RIM_WINDOW_PX, RIM_WINDOW_PX))[::4, ::4][rim[::4, ::4] > 0]
-            for each in (rim.astype(np.float32), first * first, second * second, first * second)
-        )
+        products = rim.astype(np.float32), first * first, second * second, first * second
+        small = [
+            cv2.resize(each, None, fx=1 / RIM_STEP_PX, fy=1 / RIM_STEP_PX, interpolation=cv2.INTER_AREA)
+            for each in products
+        ]
+        window, on_rim = (RIM_WINDOW_PX // RIM_STEP_PX,) * 2, small[0] > 0.5
+        cover, first_power, second_power, common = (cv2.blur(each, window)[on_rim] for each in small)
         detailed = np.maximum(first_power, second_power) > DETAILED * cover
         matched = common[detailed] > CORRELATED * np.sqrt(np.abs(first_power * second_power))[detailed]
         return bool(detailed.mean() > LEAST_RIM_DETAILED and matched.mean() < LEAST_RIM_MATCHED)

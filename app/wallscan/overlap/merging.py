@@ -91,7 +91,10 @@ def _without(shape: Any, counted: Any, tolerance_px: float, geometry: Geometry) 
         return shapely.Polygon()
     if geometry is Geometry.LINE:
         # Flat ends, so that a crack goes on from where the better photo's frame cut it.
-        pieces = shapely.get_parts(shapely.line_merge(shape.difference(counted.buffer(tolerance_px, cap_style="flat"))))
+        near = counted.simplify(tolerance_px / 10, preserve_topology=False).buffer(
+            tolerance_px, quad_segs=3, cap_style="flat"
+        )
+        pieces = shapely.get_parts(shapely.line_merge(shape.difference(near)))
         return shapely.MultiLineString([piece for piece in pieces if piece.length > SHORTEST_PIECE * tolerance_px])
     beyond = shape.difference(counted)
     return beyond.buffer(-tolerance_px / 2).buffer(tolerance_px).intersection(beyond).buffer(0)

@@ -79,4 +79,4 @@ def moved(regions: Sequence[Region], homography: Array) -> list[Region]:
 
 
 def ring(corners: Array) -> list[tuple[int, int]]:
-    return [(x, y) for x, y in np.rint(corners).astype(int).tolist()]
+    return list(zip(*np.rint(corners).astype(int).T.tolist(), strict=True))

@@ -80,7 +80,7 @@ class Aligner:
 
         threads = ThreadPoolExecutor(self.parallelism)
         try:
-            candidates = candidate_pairs(threads.map(keypoints, range(len(names))), len(names))
+            candidates = candidate_pairs(threads.map(keypoints, range(len(names))), len(names), map_=threads.map)
             sizes = [(photo.width, photo.height) for photo in photos]
             aligned.links = find_links(*candidates, sizes, lambda pairs: list(threads.map(link, pairs)))
         finally:

@@ -35,8 +35,7 @@ class NoOptions(BaseModel, extra="forbid"):
 def answers_with(*media_types: str, headers: dict[str, Any] | None = None) -> dict[str, Any]:
     """The arguments of a route whose answer is a file. Generators read the first type that they know, so bytes lead."""
     media_types = ("application/octet-stream", *media_types)
-    binary = {"type": "string", "format": "binary"}
-    content = {kind: {"schema": {"type": "object"} if kind.endswith("json") else binary} for kind in media_types}
+    content = {media_type: {"schema": {"type": "string", "format": "binary"}} for media_type in media_types}
     success = {"description": "The file.", "content": content, "headers": headers}
     return {"response_class": Response, "responses": {200: success}}
 

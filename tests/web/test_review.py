@@ -10,6 +10,18 @@ def numbers(page):
     return page.locator(".finding .tag")
 
 
+def test_a_choice_in_a_menu_outlasts_the_answer_to_an_earlier_correction(visit, expect, gateway):
+    page = visit(upload("wall.jpg", TANGLED.jpeg()))
+    gateway.held.add("/v1/review")
+    tap(page, (200, 240))
+    button(page, "Reject").click()
+    tap(page, (200, 300))
+    page.get_by_label("Change to").select_option("efflorescence")
+    gateway.held.clear()
+    expect(finding(page, "B1")).to_have_count(0)
+    expect(page.get_by_label("Change to")).to_have_value("efflorescence")
+
+
 def test_each_correction_reaches_the_screen_and_the_files_and_can_be_undone(visit, expect):
     page = visit(upload("wall.jpg", TANGLED.jpeg()))
     before = csv_rows(page)

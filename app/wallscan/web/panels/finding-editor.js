@@ -55,13 +55,19 @@ export function findingEditor({ store }) {
     shown = { ...shown, photo: store.photo?.id, finding, picked };
     if (isAnother) gauge.reset();
     if (!finding) return;
-    // What is being typed stays while the same finding is measured anew.
+    // What is being typed or chosen stays while the same finding is measured anew.
     if (isAnother || note.text.value.trim() === shown.note) note.text.value = shown.note = finding.note ?? "";
     const alike = store.view.findings.filter((each) => each !== finding && each.defect === finding.defect);
     shown.neighbours = alike.sort((a, b) => gapBetween(a, finding) - gapBetween(b, finding)).slice(0, JOIN_CHOICES);
     const others = Object.keys(defects).filter((defect) => defect !== finding.defect);
-    relabel.to.replaceChildren(...others.map((value) => element("option", { value }, `To ${value}`)));
-    join.other.replaceChildren(...shown.neighbours.map(({ number }) => element("option", {}, number)));
+    const offer = (menu, values, label) => {
+      const chosen = menu.value;
+      menu.replaceChildren(...values.map((value) => element("option", { value }, label(value))));
+      if (!isAnother && values.includes(chosen)) menu.value = chosen;
+    };
+    const numbers = shown.neighbours.map(({ number }) => number);
+    offer(relabel.to, others, (defect) => `To ${defect}`);
+    offer(join.other, numbers, String);
     join.hidden = !alike.length;
     gauge.hidden = !defects[finding.defect].line;
   });

@@ -1,6 +1,5 @@
 """The use cases, the same behind HTTP, the command line and Python."""
 
-import base64
 import hashlib
 from collections.abc import Mapping
 from importlib.metadata import version
@@ -15,10 +14,10 @@ from wallscan.measure.marker import find_cards
 from wallscan.measure.quality import assess_quality, set_scale
 from wallscan.measure.scale import choose_scale
 from wallscan.measure.widths import width_model
-from wallscan.overlay.drawing import overlay_jpeg
+from wallscan.overlay.drawing import overlay_base64
 from wallscan.photo import Photo
 from wallscan.photo.decode import PhotoSource, open_photo
-from wallscan.photo.thumbnail import make_thumbnail
+from wallscan.photo.thumbnail import thumbnail_base64
 from wallscan.registry import Model, Registry
 from wallscan.schema.answer import Answer, Classification, Gps, Inspection, ModelRef, Origin, PhotoInfo, Status
 from wallscan.schema.areas import Areas
@@ -72,7 +71,7 @@ class Inspector:
         comparison = compare_visits(*visits)
         scale_later_visit(comparison)
         if options.overlay:
-            comparison.after.overlay_jpeg = _overlay(second, comparison.after)
+            comparison.after.overlay_jpeg = overlay_base64(second.rgb, comparison.after)
         return comparison
 
     def fingerprint(self, model: str | None = None) -> str:
@@ -87,10 +86,6 @@ class Inspector:
             return model
         manifest = model.manifest.model_copy(update={"defects": task.defects})
         return Model(manifest, marked_detector(task, model.manifest, model.detector, training_areas))
-
-
-def _overlay(photo: Photo, answer: Answer) -> str:
-    return base64.b64encode(overlay_jpeg(photo.rgb, answer)).decode()
 
 
 def _describe_photo(photo: Photo, with_metadata: bool) -> PhotoInfo:
@@ -139,7 +134,7 @@ def examine(
     for region in answer.defects[Defect.EFFLORESCENCE].regions if painted else []:
         region.origin = Origin.PAINTED
     if options.overlay:
-        answer.overlay_jpeg = _overlay(photo, answer)
+        answer.overlay_jpeg = overlay_base64(photo.rgb, answer)
     if options.thumbnail:
-        answer.thumbnail_jpeg = base64.b64encode(make_thumbnail(photo.rgb)).decode()
+        answer.thumbnail_jpeg = thumbnail_base64(photo.rgb)
     return answer, [with_crack_spall_labels(seen, answer.defects) for seen in evidence]

@@ -10,7 +10,7 @@ from wallscan.detectors.methods import method_of, methods_by_model
 from wallscan.errors import BadModelError, BadOptionError, UnknownModelError
 from wallscan.evidence import Detector
 from wallscan.measure.widths import width_model
-from wallscan.schema.manifest import Manifest, read_model, version_key
+from wallscan.schema.manifest import Manifest, newest_version, read_model, version_key
 from wallscan.vocabulary import Task
 
 # A link to the repository's `models` in a checkout; the folder itself in the wheel.
@@ -49,7 +49,7 @@ def model_folders(roots: Iterable[Path]) -> list[Path]:
 
 
 def newest_shipped(name: str) -> Path:
-    return max((SHIPPED_MODELS / name).glob("[!.]*"), key=lambda folder: version_key(folder.name))
+    return newest_version(SHIPPED_MODELS / name)
 
 
 class Registry:

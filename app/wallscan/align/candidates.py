@@ -44,8 +44,8 @@ def candidate_pairs(
         np.vstack([each.descriptors for each in indexed]),
     )
     del indexed
-    found = np.sort(np.concatenate(list(map_(partial(_close_descriptors, every.descriptors, owners), range(SEARCHES)))))
-    first, second = np.divmod(found[np.diff(found, prepend=-1) > 0], len(owners))
+    found = _union(map_(partial(_close_descriptors, every.descriptors, owners), range(SEARCHES)))
+    first, second = np.divmod(found, len(owners))
     pairs, pair_of_match = np.unique(owners[first].astype(int) * count + owners[second], return_inverse=True)
     votes = _votes(every, first, second, pair_of_match)
     order = np.argsort(-votes, kind="stable")
@@ -87,9 +87,14 @@ def _close_descriptors(descriptors: Array, owners: Array, seed: int) -> Array:
             matched[close + step] += 1
             ends = order[close].astype(int), order[close + step].astype(int)
             matches.append((np.minimum(*ends) * count + np.maximum(*ends))[owners[ends[0]] != owners[ends[1]]])
-        found = np.sort(np.concatenate(matches))
-        found = found[np.diff(found, prepend=-1) > 0]
+        found = _union(matches)
     return found
+
+
+def _union(matches: Iterable[Array]) -> Array:
+    """Sorted, and each once."""
+    found = np.sort(np.concatenate(list(matches)))
+    return np.asarray(found[np.diff(found, prepend=-1) > 0])
 
 
 def _votes(every: Keypoints, first: Array, second: Array, pair_of_match: Array) -> Array:

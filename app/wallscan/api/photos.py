@@ -50,6 +50,8 @@ async def classify(request: Request, task: Task, options: QueryOptions, service:
 
 async def _answer(request: Request, options: Options, service: Service, use_case: Callable[..., Answer]) -> Response:
     options = as_accepted(request, options)
+    if _prefers_jpeg(request):  # nothing would carry the masks
+        options = options.model_copy(update={"mask": None})
     if options.model is not None:
         service.registry.find(options.model)  # refuse before the photo is uploaded and queued
     async with service.receive(request, fields=[AREAS_FIELD]) as upload:

@@ -14,7 +14,7 @@ import numpy as np
 
 from wallscan.arrays import Array
 from wallscan.measure.profiles import first_rise
-from wallscan.schema.manifest import Manifest, read_model, version_key
+from wallscan.schema.manifest import Manifest, newest_version, read_model
 
 # A model folder, written by wallscan.training.fitting.widths. It serves every detector, so no registry lists it.
 MODELS, MODEL_NAME, WEIGHTS_FILE = Path(__file__).parent, "crack-width", "layers.npz"
@@ -91,7 +91,7 @@ def network_inputs(profiles: Array, reach_px: Array, dips: Dips) -> tuple[Array,
 
 @cache
 def _shipped() -> tuple[Manifest, dict[str, bytes]]:
-    return read_model(max((MODELS / MODEL_NAME).glob("[!.]*"), key=lambda folder: version_key(folder.name)))
+    return read_model(newest_version(MODELS / MODEL_NAME))
 
 
 def width_model() -> Manifest:

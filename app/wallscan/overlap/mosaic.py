@@ -21,9 +21,8 @@ def draw_mosaic(
     """The map of this width and height, reduced to fit ``longest_px``."""
     wanted = min(longest_px / max(size), 1)
     zooms = [thumbnail_zoom((each.summary.seen.width, each.summary.seen.height)) / each.pixel_px for each in places]
-    zoom = min(
-        wanted, float(np.median(zooms))
-    )  # blending takes time by the area, and more pixels would show little more
+    # Blending takes time by the area, and more pixels than the thumbnails have would show little more.
+    zoom = min(wanted, float(np.median(zooms)))
     shape = np.ceil(np.multiply(size, zoom)).astype(int)[::-1]
     sums = np.full((*shape, 4), 1e-10, np.float32)  # colours and opacity; where no photo lies, they give white
     for place, features in zip(places, thumbnails, strict=True):

@@ -1,5 +1,6 @@
 """Draw an answer's findings on its photo. Outlines go around a finding, never over it."""
 
+import base64
 import json
 import zlib
 from collections.abc import Sequence
@@ -71,6 +72,11 @@ def overlay_jpeg(rgb: RgbImage, answer: Answer) -> bytes:
     """The overlay as a file. A comment after its JFIF header keeps a survey from taking it for a photo."""
     jpeg, comment = encode_jpeg(draw_overlay(rgb, answer)), overlay_comment(answer)
     return jpeg[:JFIF_HEADER_BYTES] + b"\xff\xfe" + (2 + len(comment)).to_bytes(2) + comment + jpeg[JFIF_HEADER_BYTES:]
+
+
+def overlay_base64(rgb: RgbImage, answer: Answer) -> str:
+    """As an answer holds it."""
+    return base64.b64encode(overlay_jpeg(rgb, answer)).decode()
 
 
 def overlay_comment(answer: Answer) -> bytes:

@@ -1,5 +1,6 @@
 """A photo's thumbnail: the small JPEG that it is aligned on, and that wall maps are drawn from."""
 
+import base64
 import math
 from typing import Literal
 
@@ -25,6 +26,11 @@ def make_thumbnail(rgb: RgbImage) -> bytes:
     small = resized(rgb, thumbnail_zoom((rgb.shape[1], rgb.shape[0])))
     jpeg: bytes = simplejpeg.encode_jpeg(small, JPEG_QUALITY, "RGB", "420")
     return jpeg
+
+
+def thumbnail_base64(rgb: RgbImage) -> str:
+    """As an answer holds it."""
+    return base64.b64encode(make_thumbnail(rgb)).decode()
 
 
 def resized(rgb: RgbImage, zoom: float) -> RgbImage:

@@ -1,6 +1,5 @@
 """The formats that a report comes in."""
 
-import base64
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple, get_args
@@ -9,7 +8,7 @@ import simplejpeg
 
 from wallscan.arrays import RgbImage
 from wallscan.photo import Photo
-from wallscan.photo.thumbnail import make_thumbnail
+from wallscan.photo.thumbnail import thumbnail_base64
 from wallscan.report.coco import CocoReport
 from wallscan.report.dxf import DxfReport
 from wallscan.report.filling import Report, Tally, fill_reports
@@ -78,7 +77,7 @@ class ReportBuilder:
         )
         stored, photo = StoredPhoto(file=name, element=element, answer=inspection), None
         if rgb is not None:
-            stored.thumbnail_jpeg = base64.b64encode(make_thumbnail(rgb)).decode()
+            stored.thumbnail_jpeg = thumbnail_base64(rgb)
             if self._kind == "pdf":
                 photo = partial(_held_photo, simplejpeg.encode_jpeg(rgb.copy(), HELD_QUALITY), answer.photo.sha256)
         self._records.add(stored, photo)

@@ -1,6 +1,5 @@
 """The one function behind every reviewed answer: on the page, over HTTP, in a survey and in Python."""
 
-import base64
 from collections.abc import Callable
 from functools import cache, partial
 from typing import TypeAlias
@@ -15,10 +14,10 @@ from wallscan.measure.ratings import scales_of
 from wallscan.measure.rescale import LEAST_INSPECTED_SHARE, inspected_share, less_excluded
 from wallscan.measure.scale import choose_scale
 from wallscan.measure.totals import add_up
-from wallscan.overlay.drawing import overlay_jpeg
+from wallscan.overlay.drawing import overlay_base64
 from wallscan.photo import Photo
 from wallscan.photo.decode import PhotoSource, open_photo
-from wallscan.photo.thumbnail import make_thumbnail
+from wallscan.photo.thumbnail import thumbnail_base64
 from wallscan.review.draft import Draft
 from wallscan.review.windows import Window
 from wallscan.schema.answer import (
@@ -48,7 +47,7 @@ def apply_review(
     """
     options = checked_options(options or Options())
     _check(automatic, review)
-    pixels = cache(partial(_open, photo, automatic.photo))
+    pixels = cache(partial(open_answered_photo, photo, automatic.photo))
     answer = automatic.model_copy(update={"reference": options.reference or automatic.reference, "overlay_jpeg": None})
     rescaled = not options.model_fields_set.isdisjoint({*SCALE_OPTIONS, "marker"})
     if rescaled:
@@ -83,9 +82,9 @@ def apply_review(
         answer.defects[defect] = found
     answer.labels = [defect for defect, found in answer.defects.items() if found.present]
     if options.overlay:
-        answer.overlay_jpeg = base64.b64encode(overlay_jpeg(pixels().rgb, answer)).decode()
+        answer.overlay_jpeg = overlay_base64(pixels().rgb, answer)
     if options.thumbnail:
-        answer.thumbnail_jpeg = automatic.thumbnail_jpeg or base64.b64encode(make_thumbnail(pixels().rgb)).decode()
+        answer.thumbnail_jpeg = automatic.thumbnail_jpeg or thumbnail_base64(pixels().rgb)
     return answer
 
 
@@ -101,7 +100,8 @@ def _check(automatic: Inspection, review: Review | None) -> None:
             raise BadReviewError(f"{region.number} lacks its sizes in pixels. Give the answer whole.")
 
 
-def _open(source: LazyPhoto, wanted: PhotoInfo) -> Photo:
+def open_answered_photo(source: LazyPhoto, wanted: PhotoInfo) -> Photo:
+    """Refuses any other photo than the one that an answer describes."""
     if source is None:
         raise BadReviewError("This needs the photo itself, to measure in it or to draw on it. Send it too.")
     photo = source() if callable(source) else open_photo(source)

@@ -67,6 +67,11 @@ def version_key(version: str) -> tuple[int, ...]:
     return tuple(int(part) for part in version.split("."))
 
 
+def newest_version(model: Path) -> Path:
+    """Among the folders of one model. Hidden ones are unfinished writes."""
+    return max(model.glob("[!.]*"), key=lambda folder: version_key(folder.name))
+
+
 def read_model(folder: Path) -> tuple[Manifest, dict[str, bytes]]:
     """Read a folder's manifest and weights files, each checked against its checksum."""
     try:

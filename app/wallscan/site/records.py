@@ -1,7 +1,6 @@
 """What a site is resolved from, wherever that is kept."""
 
 import base64
-import binascii
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
@@ -9,9 +8,10 @@ from dataclasses import replace
 from pydantic import BaseModel
 
 from wallscan.align import Features
-from wallscan.errors import BadReviewError, DamagedPhotoError
+from wallscan.errors import DamagedPhotoError
 from wallscan.overlap.links import Link, Pair
 from wallscan.photo import Photo
+from wallscan.review.apply import open_answered_photo
 from wallscan.schema.stored import PhotoSummary, StoredPhoto
 from wallscan.storage.names import UniqueNames
 
@@ -56,7 +56,7 @@ class Records(ABC):
             return Features.of_photo(self.photo(name).rgb, summary.cards or ())
         try:
             jpeg = base64.b64decode(thumbnail)
-        except (binascii.Error, ValueError) as error:
+        except ValueError as error:
             raise DamagedPhotoError(f"The thumbnail is not base64 ({error}).") from error
         return Features.of_thumbnail(jpeg, (summary.seen.width, summary.seen.height), summary.cards or ())
 
@@ -89,12 +89,7 @@ class HeldRecords(Records):
         return self._held[name][0]
 
     def photo(self, name: str) -> Photo:
-        if (decode := self._held[name][1]) is None:
-            raise BadReviewError("This needs the photo itself, to measure in it or to draw on it. Send it too.")
-        photo, wanted = decode(), self._summaries[name].seen
-        if photo.rgb.shape[:2] != (wanted.height, wanted.width):
-            raise BadReviewError("The photo is not the one that the answer was made from.")
-        return photo
+        return open_answered_photo(self._held[name][1], self._summaries[name].seen)
 
     def features(self, name: str) -> Features:
         if name not in self._features:

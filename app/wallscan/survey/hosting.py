@@ -1,6 +1,5 @@
 """The use cases of surveys that a service keeps. Any number of processes may serve the same folder."""
 
-import base64
 import hashlib
 import shutil
 import uuid
@@ -21,7 +20,7 @@ from wallscan.errors import (
     SurveysOffError,
 )
 from wallscan.limits.sizes import Limits
-from wallscan.overlay.drawing import encode_jpeg, halved_to_fit, overlay_jpeg
+from wallscan.overlay.drawing import encode_jpeg, halved_to_fit, overlay_base64
 from wallscan.photo import decode_photo
 from wallscan.schema.answer import Inspection
 from wallscan.schema.review import Review
@@ -151,12 +150,9 @@ class Surveys:
                         survey.save_result(path, stored, content)
                     break
         assert stored.answer
-        overlay = given.overlay and overlay_jpeg(decode_photo(content, self._limits).rgb, stored.answer)
-        extras = {
-            "overlay_jpeg": overlay and base64.b64encode(overlay).decode(),
-            "thumbnail_jpeg": given.thumbnail and stored.thumbnail_jpeg,
-        }
-        return stored.answer.model_copy(update={name: extra for name, extra in extras.items() if extra})
+        overlay = overlay_base64(decode_photo(content, self._limits).rgb, stored.answer) if given.overlay else None
+        thumbnail = stored.thumbnail_jpeg if given.thumbnail else None
+        return stored.answer.model_copy(update={"overlay_jpeg": overlay, "thumbnail_jpeg": thumbnail})
 
     def delete_photo(self, survey_id: str, path: str) -> None:
         """Its review stays, and holds again if the photo comes back."""
@@ -208,7 +204,7 @@ class Surveys:
         photo = Site(survey, self._aligner, layouts).photo(name, review)
         if photo.answer is None:
             raise SurveyError(photo.error)
-        drawn = base64.b64encode(overlay_jpeg(photo.photo().rgb, photo.answer)).decode() if overlay else None
+        drawn = overlay_base64(photo.photo().rgb, photo.answer) if overlay else None
         return photo.answer.model_copy(update={"overlay_jpeg": drawn})
 
     def preview(self, survey: Survey, name: str, max_side_px: int) -> bytes:

@@ -109,9 +109,8 @@ def result_for(
     asked = options.model_copy(update={"overlay": overlay, "thumbnail": True})
     answer = workers.inspect(content, asked, photo.options.training_areas)
     drawn, answer.overlay_jpeg = answer.overlay_jpeg, None
-    return StoredPhoto.of(printable(photo.name), photo.options, answer=answer, **fields), base64.b64decode(
-        drawn
-    ) if drawn else None
+    result = StoredPhoto.of(printable(photo.name), photo.options, answer=answer, **fields)
+    return result, base64.b64decode(drawn) if drawn else None
 
 
 def _keep_only(survey: Survey, names: set[str]) -> None:

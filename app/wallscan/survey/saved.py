@@ -15,7 +15,7 @@ from pydantic_core import from_json
 from wallscan.errors import SurveyError, WallscanError
 from wallscan.limits.sizes import Limits
 from wallscan.photo import decode_photo
-from wallscan.photo.thumbnail import make_thumbnail
+from wallscan.photo.thumbnail import thumbnail_base64
 from wallscan.schema.options import Options
 from wallscan.schema.problem import first_fault
 from wallscan.schema.stored import PhotoOptions, StoredPhoto, TitlePage
@@ -78,9 +78,7 @@ def _fill(survey: Survey, lines: Iterator[bytes]) -> None:
         content = base64.b64decode(str(fields["photo_base64"]), validate=True) if fields.get("photo_base64") else None
         if content and photo.answer and not photo.thumbnail_jpeg:
             with suppress(WallscanError):
-                photo.thumbnail_jpeg = base64.b64encode(
-                    make_thumbnail(decode_photo(content, survey.limits).rgb)
-                ).decode()
+                photo.thumbnail_jpeg = thumbnail_base64(decode_photo(content, survey.limits).rgb)
         photo.own_options = own_options_of(photo) | {"training_areas": fields.get("training_areas")}
         PhotoOptions.model_validate(photo.own_options)
         survey.save_result(name, photo, content)

@@ -7,7 +7,6 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property, lru_cache
-from importlib.metadata import version
 from pathlib import Path
 from typing import Literal
 from zipfile import BadZipFile
@@ -17,6 +16,7 @@ from pydantic_core import from_json
 
 from wallscan.align import Features
 from wallscan.errors import SurveyError
+from wallscan.inspector import VERSION
 from wallscan.limits.sizes import Limits
 from wallscan.photo import Photo, decode_photo
 from wallscan.schema.stored import PhotoSummary, StoredPhoto, picture_of
@@ -41,7 +41,6 @@ from wallscan.survey.reviews import FORMER_PICTURE, Reviews
 
 LINKS, FEATURES = "links.json", ".npz"
 USUAL_LIMITS = Limits()
-VERSION = version("wallscan")
 
 
 class _Links(BaseModel):
